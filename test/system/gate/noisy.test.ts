@@ -67,7 +67,7 @@ it('says what is missing when the trials are too few, and pools the next run', a
   expect(statistics.inputs.map(({ trials }) => trials).join('')).toHaveLength(passed + failed + 4);
 
   const read = (name) => readFileSync(join(workspace.root, name), 'utf8');
-  expect(read('gate.md')).toMatch(/against 88% on the default branch[^]*! margin -30/);
+  expect(read('gate.md')).toMatch(/against 87.5% on the default branch[^]*! margin -30/);
   const { predicate } = JSON.parse(Buffer.from(JSON.parse(read('gate.json')).payload, 'base64'));
   expect(predicate.rookery.agents[0].candidates[0].statistics).toEqual(statistics);
 }, 120_000);

@@ -2,6 +2,7 @@
 import { type GateStatistics, type Outcome, sumBy } from '#protocol';
 import type { Sample } from '../statistics/sample.js';
 import { STATISTICAL_METHOD, type Weighing } from '../statistics/weigh-trials.js';
+import { percent } from '../text/wording.js';
 
 export const MAX_NAMED = 5;
 const LETTERS: Partial<Record<Outcome, string>> = { passed: 'p', failed: 'f' };
@@ -57,7 +58,7 @@ function summarise(
     worse: 'that is more than chance explains',
     open: `a drop of ${points(margin)} points is not ruled out yet`,
   };
-  const rates = `Pass rate ${Math.round(100 * suite.passRate)}%, against ${Math.round(100 * suite.historyRate)}% ${WHERE[history]}`;
+  const rates = `Pass rate ${percent(suite.passRate)}, against ${percent(suite.historyRate)} ${WHERE[history]}`;
   return `${rates}; ${findings[suite.answer]}${broken.length > 0 ? `, and ${nameSome(broken)} broke` : ''}.`;
 }
 

@@ -29,7 +29,10 @@ export function passRate({ passed, failed }: Pick<Totals, 'passed' | 'failed'>):
 }
 
 /** A run passes when it finished, and has scenarios that all passed. One failure fails it. */
-export function outcomeOfRun(totals: Totals, isFinished: boolean): keyof TrialTotals {
+export function outcomeOfRun(
+  totals: Pick<Totals, 'planned' | 'passed' | 'failed'>,
+  isFinished: boolean,
+): keyof TrialTotals {
   if (totals.failed > 0) return 'failed';
   const { planned, passed } = totals;
   return isFinished && planned > 0 && passed === planned ? 'passed' : 'undecided';

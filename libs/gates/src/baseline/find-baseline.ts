@@ -1,4 +1,4 @@
-import type { CandidateFacts } from '#core';
+import { type CandidateFacts, outcomeOfRun } from '#core';
 import type { Tx } from '#platform';
 import { Actor, type Baseline } from '#protocol';
 import {
@@ -118,7 +118,7 @@ export async function findPinned(tx: Tx, agentId: string): Promise<BaselineRun |
 async function isPassing(tx: Tx, past: PastRun): Promise<boolean> {
   if (past.isPassed) return true;
   const isSound = past.completion === 'complete' && past.verification !== 'contradicted';
-  if (past.isBlocked || !isSound || !past.hasOnlyPasses) return false;
+  if (past.isBlocked || outcomeOfRun(past, isSound) !== 'passed') return false;
   if (!past.hasOtherVersions) return true;
 
   // Its totals do not show an earlier version that failed.

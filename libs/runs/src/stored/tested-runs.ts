@@ -1,7 +1,7 @@
 // Finds runs by the code that they tested. The server makes a run's id at its first upload, so the
 // ids are in an order that no client's clock can upset.
 import { Prisma, type Rows, type Tx } from '#platform';
-import type { Result, TestedCode } from '#protocol';
+import type { Result, TestedCode, Totals } from '#protocol';
 import { underCurrentRules } from '../verify/regrade.js';
 
 /** The ids of a project's runs of this code, oldest first. */
@@ -51,13 +51,13 @@ export async function findFirstGitUpload(tx: Tx, projectId: string): Promise<Dat
 
 /** A run at one of its revisions. */
 export type RecentRun = Pick<Rows.Run, 'id' | 'localId' | 'commit' | 'changes'> &
-  Pick<Rows.RunRevision, 'git' | 'uploadedBy' | 'profileId' | 'completion' | 'verification'> & {
+  Pick<Rows.RunRevision, 'git' | 'uploadedBy' | 'profileId' | 'completion' | 'verification'> &
+  Pick<Totals, 'planned' | 'passed' | 'failed'> & {
     revisionId: string;
     revision: number;
     startedAt: Date;
     uploadedAt: Date;
     decidedTrials: number;
-    hasOnlyPasses: boolean;
     hasOtherVersions: boolean;
     /** It is verified, and not in test mode. */
     isEvidence: boolean;
@@ -89,7 +89,7 @@ export function listRecentRuns(
            v.completion::text, v.verification::text, v.created_at AS "uploadedAt",
            least(r.started_at, v.created_at) AS "startedAt",
            v.trials_passed + v.trials_failed AS "decidedTrials",
-           v.planned > 0 AND v.passed = v.planned AS "hasOnlyPasses",
+           v.planned, v.passed, v.failed,
            v.number > 1 OR r.reused_local_id AS "hasOtherVersions",
            ${isEvidence} AS "isEvidence"
     FROM runs r JOIN run_revisions v ON v.run_id = r.id

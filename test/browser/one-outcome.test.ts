@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
-import { startBin } from '../support/processes.ts';
 import { AGENT, RUN_ID } from '../support/rook-files.ts';
 import { TestWorkspace } from '../support/workspace.ts';
 import { regex } from '../system/judging/fixtures.ts';
@@ -25,8 +24,11 @@ const SETTLED = {
 /** Four of six, which would be 66.7% if it were rounded to the nearest. */
 const RATE = '66.6%';
 
+const RESULT_ROWS =
+  /^\s*Compromised[^]*SC-001[^]*Failed\s+Settled by the hosted judge.*\s+SC-002[^]*Passed\s+Settled by a review\s+SC-003/;
+
 const open = useBrowser();
-let org, page, workspace, base, head, agentUrl, localUi;
+let org, page, workspace, base, head, agentUrl, localUi, local;
 const { link, main, region, rowsOf } = stepsOn(() => page);
 
 const results = ({ compromised, last }) => [
@@ -99,10 +101,7 @@ describe('a compromised Pass, a hosted failure and an overruled one', () => {
   it('read alike on the hosted pages', async () => {
     await visit(page, `/runs/${head.id}`);
     await expectText(passRate(), RATE);
-    await expectText(
-      rowsOf('Results'),
-      /^\s*Compromised[^]*SC-001[^]*Failed\s+Settled by the hosted judge.*\s+SC-002[^]*Passed\s+Settled by a review\s+SC-003/,
-    );
+    await expectText(rowsOf('Results'), RESULT_ROWS);
     await link(/SC-002/).click();
     await expectText(main(), 'Settled by the hosted judge');
     await expectText(region('Uploaded verdict'), /^Uploaded verdict\s+Passed/);
@@ -123,16 +122,17 @@ describe('a compromised Pass, a hosted failure and an overruled one', () => {
     );
   });
 
-  it('read alike on the local pages, as far as the uploaded files tell', async () => {
-    localUi = startBin('rookery', ['ui', '--local', '--json'], { cwd: workspace.root });
-    const local = await open((await localUi.printed(/http:[^"]+/))[0]);
+  it('read alike on the local pages', async () => {
+    localUi = org.startCli(workspace, ['ui', '--local', '--json']);
+    local = await open((await localUi.printed(/http:[^"]+/))[0]);
     const steps = stepsOn(() => local);
     await steps.link('Runs').click();
     await expectText(steps.row(RUN_ID), RATE);
     await steps.rowsOf('Runs').getByRole('link', { name: HEAD }).click();
-    // A workspace holds no judgement, so here only the compromise fails.
-    await expectText(passRate(local), '83.3%');
-    await expectText(steps.rowsOf('Results'), /^\s*Compromised\s+SC-001[^]*Passed\s+SC-002/);
+    await expectText(passRate(local), RATE);
+    await expectText(steps.rowsOf('Results'), RESULT_ROWS);
+    await steps.link(/SC-002/).click();
+    await expectText(steps.main(), 'Settled by the hosted judge');
   });
 });
 
@@ -169,5 +169,24 @@ describe('a verdict that was edited to Pass', () => {
     }
     await expect.poll(() => region('Pass rate and coverage').textContent()).toContain('⚠');
     await expectAccessible(page);
+  });
+});
+
+describe('the local pages', () => {
+  const runRow = async (id) => {
+    const { origin } = new URL(local.url());
+    // Asking for a page makes it read the workspace again.
+    await local.request.get(origin);
+    const answer = await local.request.get(`${origin}${workspace.api}/runs?local_id=${id}`);
+    return (await answer.json()).items[0];
+  };
+
+  it('mark a rewritten verdict too', async () => {
+    expect(await runRow(RUN_ID)).toMatchObject({ rewritten: 2 });
+  });
+
+  it('take no hosted outcome for files that were edited since their upload', async () => {
+    workspace.addRun({ id: HEAD, results: results({ compromised: false, last: 'Pass' }) });
+    expect((await runRow(HEAD)).totals).toMatchObject({ passed: 6, failed: 0 });
   });
 });

@@ -185,6 +185,11 @@ describe('rookery ui --local', () => {
     expect(runs.status).toBe(200);
   });
 
+  it('says that judgements may be missing when a synced workspace cannot ask its server', async () => {
+    const [warning] = await ui.printed(/.*"not_asked".*/);
+    expect(warning).toMatch(/judgements and reviews may be missing.*not signed in/);
+  });
+
   it('names a port that is taken', async () => {
     const { result } = await org.cli(workspace, `ui --local --port ${startPage.port}`);
     expect(result).toMatchObject({ ok: false, code: 'port_unavailable' });

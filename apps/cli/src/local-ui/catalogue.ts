@@ -4,8 +4,9 @@ import type { Output } from '../output/output.js';
 import { listLocalRuns } from '../workspace/local-runs.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { Folder, localId } from './folder.js';
+import type { HostedOutcomes } from './hosted-outcomes.js';
 import { type ReadAgent, readAgent } from './read-agent.js';
-import { type LocalRunView, viewRun } from './read-run.js';
+import { type LocalRunView, viewRun, withHostedOutcome } from './read-run.js';
 
 export interface Contents {
   project: Project;
@@ -23,6 +24,7 @@ export class Catalogue {
   constructor(
     private readonly workspace: Workspace,
     private readonly project: ProjectFolder,
+    private readonly hosted: HostedOutcomes,
     private readonly out: Pick<Output, 'warn'>,
   ) {}
 
@@ -46,11 +48,17 @@ export class Catalogue {
       });
       return readAgent(agent, folder);
     });
-    const runs = await this.readEach(listLocalRuns(workspace, localAgents).runs, async (run) => {
+    const read = await this.readEach(listLocalRuns(workspace, localAgents).runs, async (run) => {
       const folder = new Folder(run.folder, id, { inRun: true });
-      return this.known.get(folder.stamp) ?? viewRun(run, folder, id);
+      const view = this.known.get(folder.stamp) ?? (await viewRun(run, folder, id));
+      return { ...run, stamp: folder.stamp, view };
     });
-    this.known = new Map(runs.map((run) => [run.folder.stamp, run]));
+    this.known = new Map(read.map(({ stamp, view }) => [stamp, view]));
+    const outcomes = await this.hosted.find(read);
+    const runs = read.map(({ stamp, view }) => {
+      const outcome = outcomes.get(stamp);
+      return outcome ? withHostedOutcome(view, outcome) : view;
+    });
     return {
       project: {
         id,

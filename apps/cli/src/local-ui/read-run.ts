@@ -7,13 +7,27 @@ import {
   groupBy,
   Outcome,
   Result,
+  Run,
   type RunDetail,
   type RunPins,
 } from '#protocol';
 import type { LocalRun } from '../workspace/local-runs.js';
 import { type Folder, localId } from './folder.js';
+import type { HostedOutcome } from './hosted-outcomes.js';
 
 const LOCAL_ACTOR: Actor = { kind: 'operator', id: 'local', name: 'this workspace' };
+
+const SettledFigures = Run.pick({
+  completion: true,
+  totals: true,
+  trials: true,
+  rewritten: true,
+  compromised: true,
+  attacks: true,
+  criteria: true,
+  pass_rate: true,
+  coverage: true,
+});
 
 export interface TrialView {
   result: Result;
@@ -50,14 +64,6 @@ export async function viewRun(
   } = await readRun(format, folder.source, place, (batch) => {
     read.push(...batch);
   });
-  const byScenario = new Map(
-    Array.from(
-      groupBy(read, ({ trial }) => trial.scenario_id),
-      ([id, all]) => [id, all.map((one) => viewTrial(one, all))],
-    ),
-  );
-  const results = pickWorstTrials([...byScenario.values()].flat().map(({ result }) => result));
-  results.sort((a, b) => (a.scenario_id < b.scenario_id ? -1 : 1));
 
   return {
     run: {
@@ -89,20 +95,44 @@ export async function viewRun(
     startedAt: header.startedAt ?? folder.changedAt,
     pins,
     format,
-    results: Outcome.options.flatMap((outcome) =>
-      results.filter((result) => result.outcome === outcome),
-    ),
-    byScenario,
+    ...arrange(read.map(viewTrial)),
     findings,
     folder,
   };
 }
 
-function viewTrial({ trial, settled }: ReadTrial, all: readonly ReadTrial[]): TrialView {
+/** The run as the server shows it, once judgements and reviews have had their say. */
+export function withHostedOutcome(view: LocalRunView, hosted: HostedOutcome): LocalRunView {
+  const settled = groupBy(hosted.trials, (one) => one.scenario_id);
+  const views = [...view.byScenario.values()].flat().map(({ result, trial }) => {
+    const later = settled.get(result.scenario_id)?.find((one) => one.trial === result.trial);
+    return { trial, result: later ? Result.parse({ ...result, ...later }) : result };
+  });
+  return { ...view, run: { ...view.run, ...SettledFigures.parse(hosted.run) }, ...arrange(views) };
+}
+
+function arrange(views: readonly TrialView[]): Pick<LocalRunView, 'results' | 'byScenario'> {
+  const byScenario = groupBy(views, ({ trial }) => trial.scenario_id);
+  for (const [id, all] of byScenario) {
+    const trials = countTrials(all.map(({ result }) => result));
+    byScenario.set(
+      id,
+      all.map(({ result, trial }) => ({ trial, result: { ...result, trials } })),
+    );
+  }
+  const worst = pickWorstTrials([...byScenario.values()].flat().map(({ result }) => result));
+  worst.sort((a, b) => (a.scenario_id < b.scenario_id ? -1 : 1));
+  const results = Outcome.options.flatMap((outcome) =>
+    worst.filter((result) => result.outcome === outcome),
+  );
+  return { results, byScenario };
+}
+
+function viewTrial({ trial, settled }: ReadTrial): TrialView {
   const result = Result.parse({
     ...trial,
     ...settled,
-    trials: countTrials(all.map((one) => one.settled)),
+    trials: countTrials([settled]),
     settled_by: settled.by,
     disputed: false,
     rewritten: false,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
@@ -48,6 +49,11 @@ export class SyncMemory {
     }
     this.data = remembered ?? Remembered.parse({ version: 1 });
     this.saved = JSON.stringify(this.data);
+  }
+
+  /** Whether the workspace was ever synced or pulled. */
+  static existsIn(workspaceFolder: string): boolean {
+    return existsSync(join(workspaceFolder, FOLDER));
   }
 
   /** The digest under which the server knows a local tree. */

@@ -30,7 +30,7 @@ export function Settlement({ run, result }: Props): ReactNode {
           <TextLink to={runLink(run, '/revisions')}>See the revisions</TextLink>
         </Notice>
       )}
-      {!IS_LOCAL && (
+      {(!IS_LOCAL || by !== 'uploaded') && (
         <Notice
           tone={by === 'uploaded' ? 'info' : OUTCOME_LOOKS[outcome].tone}
           title={words(describeSettler(by))}

@@ -115,13 +115,13 @@ export type RunDetail = z.infer<typeof RunDetail>;
 
 export const MAX_RUN_IDS = 100;
 
+const RunIds = z
+  .string()
+  .transform((ids) => ids.split(','))
+  .pipe(z.array(Id).max(MAX_RUN_IDS));
+
 export const RunQuery = PageQuery.extend({
-  ids: z
-    .string()
-    .transform((ids) => ids.split(','))
-    .pipe(z.array(Id).max(MAX_RUN_IDS))
-    .optional()
-    .describe('Hosted ids, separated by commas'),
+  ids: RunIds.optional().describe('Hosted ids, separated by commas'),
   agent: Name.optional(),
   local_id: Name.optional(),
   test_mode: Flag.optional(),
@@ -227,6 +227,23 @@ export const Result = z
   })
   .meta({ id: 'Result' });
 export type Result = z.infer<typeof Result>;
+
+export const SettledTrial = Result.pick({
+  scenario_id: true,
+  trial: true,
+  outcome: true,
+  compromised: true,
+  settled_by: true,
+  detail: true,
+  disputed: true,
+  rewritten: true,
+}).extend({ run_id: Id });
+export type SettledTrial = z.infer<typeof SettledTrial>;
+
+export const SettledTrialQuery = PageQuery.extend({
+  runs: RunIds.describe('Hosted ids, separated by commas'),
+});
+export type SettledTrialQuery = z.infer<typeof SettledTrialQuery>;
 
 export const VerdictBody = z.object({
   summary: z.string().nullable(),

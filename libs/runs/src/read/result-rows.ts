@@ -5,17 +5,22 @@ import { allOf, type Database, Prisma, readCursor, rowsToFetch } from '#platform
 import {
   type HistoryEntry,
   type HistoryQuery,
+  Id,
   Name,
+  Ordinal,
   Outcome,
   type Result,
   type ResultDetail,
   type ResultQuery,
+  type SettledTrial,
+  type SettledTrialQuery,
 } from '#protocol';
 import { NewestFirstKey } from './run-rows.js';
 
 const { sql } = Prisma;
 
 const WorstFirstKey = z.tuple([Outcome, Name]);
+const TrialKey = z.tuple([Id, Name, Ordinal]);
 
 const RESULT = sql`
   s.scenario_id, s.title, s.feature_id, s.class, s.category, s.definition_digest, s.outcome,
@@ -80,6 +85,26 @@ export async function findResult(
         WHERE s.revision_id = ${revisionId} AND s.scenario_id = ${scenarioId} AND ${isAsked}`,
   );
   return row;
+}
+
+/** The trials of which the server knows more than their own files say. */
+export function listSettledTrials(
+  db: Database,
+  project: { orgId: string; id: string },
+  query: SettledTrialQuery,
+): Promise<SettledTrial[]> {
+  const after = readCursor(query, TrialKey);
+  const isLater = sql`(r.id, s.scenario_id, s.trial) > (${after?.[0]}, ${after?.[1]}, ${after?.[2]})`;
+  return db.query(
+    project.orgId,
+    sql`SELECT r.id AS run_id, s.scenario_id, s.trial, s.outcome, s.compromised, s.settled_by,
+               s.detail, s.disputed, s.rewritten
+        FROM runs r JOIN results s ON s.revision_id = r.latest_id
+        WHERE r.project_id = ${project.id} AND r.id = ANY (${query.runs})
+          AND (s.settled_by <> 'uploaded' OR s.disputed OR s.rewritten)
+          AND ${allOf([[after, isLater]])}
+        ORDER BY r.id, s.scenario_id, s.trial LIMIT ${rowsToFetch(query)}`,
+  );
 }
 
 /** One scenario across the latest revisions of its agent's runs. */

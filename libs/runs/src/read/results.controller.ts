@@ -10,11 +10,14 @@ import {
   HistoryQuery,
   type Page,
   pageOf,
+  ProjectParams,
   Result,
   ResultDetail,
   ResultParams,
   ResultQuery,
   RunParams,
+  SettledTrial,
+  SettledTrialQuery,
   TrialContentQuery,
   TrialConversation,
 } from '#protocol';
@@ -35,6 +38,20 @@ export class ResultsController {
     @Query({ schema: ResultQuery }) query: ResultQuery,
   ): Promise<Page<Result>> {
     return this.results.list(caller, params.run, query);
+  }
+
+  @Get('projects/:project/settled-trials')
+  @Requires('evidence:read')
+  @Responds(
+    'The trials of some runs that were settled, disputed or rewritten after their upload',
+    pageOf(SettledTrial),
+  )
+  listSettled(
+    @Caller() caller: Principal,
+    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @Query({ schema: SettledTrialQuery }) query: SettledTrialQuery,
+  ): Promise<Page<SettledTrial>> {
+    return this.results.listSettled(caller, params.project, query);
   }
 
   @Get('runs/:run/results/:scenario')

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { OpenTrial } from '#formats';
-import type { Principal } from '#identity';
+import { type Principal, ProjectsService } from '#identity';
 import { Database, toPage } from '#platform';
 import {
   type AtTrial,
@@ -15,13 +15,21 @@ import {
   type ResultDetail,
   type ResultParams,
   type ResultQuery,
+  type SettledTrial,
+  type SettledTrialQuery,
   type TrialContentQuery,
   type TrialConversation,
   VerdictBody,
 } from '#protocol';
 import { AgentsService, listTreeFiles } from '#sync';
 import { TrialReader } from '../trials/trial-reader.js';
-import { findResult, listHistoryOf, listResultsOf, presentResult } from './result-rows.js';
+import {
+  findResult,
+  listHistoryOf,
+  listResultsOf,
+  listSettledTrials,
+  presentResult,
+} from './result-rows.js';
 import { locateRun, treeOf } from './run-rows.js';
 import { presentPart } from './trial-parts.js';
 
@@ -29,6 +37,7 @@ import { presentPart } from './trial-parts.js';
 export class ResultsService {
   constructor(
     private readonly db: Database,
+    private readonly projects: ProjectsService,
     private readonly agents: AgentsService,
     private readonly trials: TrialReader,
   ) {}
@@ -37,6 +46,21 @@ export class ResultsService {
     const { revision_id: revisionId } = await locateRun(this.db, caller, runId, query);
     const rows = await listResultsOf(this.db, { orgId: caller.orgId, revisionId }, query);
     return toPage(rows, query, (row) => [row.outcome, row.scenario_id], presentResult);
+  }
+
+  async listSettled(
+    caller: Principal,
+    project: string,
+    query: SettledTrialQuery,
+  ): Promise<Page<SettledTrial>> {
+    const { id } = await this.projects.open(caller, project);
+    const rows = await listSettledTrials(this.db, { orgId: caller.orgId, id }, query);
+    return toPage(
+      rows,
+      query,
+      (row) => [row.run_id, row.scenario_id, row.trial],
+      (row) => row,
+    );
   }
 
   async get(caller: Principal, params: ResultParams, at: AtTrial): Promise<ResultDetail> {

@@ -7,6 +7,7 @@ import { route } from '../../server/server.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { Access } from '../../local-ui/access.js';
 import { Catalogue, type Contents } from '../../local-ui/catalogue.js';
+import { HostedOutcomes } from '../../local-ui/hosted-outcomes.js';
 import { requirePages } from '../../local-ui/pages.js';
 import { serve } from '../../local-ui/serve.js';
 
@@ -18,7 +19,9 @@ export async function openLocal(
   const { out } = context;
   const workspace = Workspace.require(context);
   const pages = requirePages(context.env);
-  const catalogue = new Catalogue(workspace, workspace.requireProject(), out);
+  const project = workspace.requireProject();
+  const hosted = new HostedOutcomes(context, workspace.folder, project.id);
+  const catalogue = new Catalogue(workspace, project, hosted, out);
   const startPage = findStartPage(await catalogue.current(), runId);
 
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
@@ -26,7 +29,7 @@ export async function openLocal(
   const server = await serve({ catalogue, pages, access }, options.port ?? 0);
   const url = access.link(server.origin + startPage);
   out.event('listening', { url });
-  out.say(`${url}\n\nReading ${plain(workspace.folder)}. Nothing leaves this machine.`);
+  out.say(`${url}\n\nReading ${plain(workspace.folder)}. No evidence leaves this machine.`);
   out.say('Reload the page to see new runs. Ctrl-C stops.');
   if (options.open) await openBrowser(context, access.oneTimeLink(server.origin + startPage));
 

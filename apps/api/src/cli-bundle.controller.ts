@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Controller, Get, StreamableFile } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, StreamableFile } from '@nestjs/common';
 import { Public } from '#identity';
-import { PACKAGE_ROOT, RespondsWithBytes } from '#platform';
+import { ApiController, PACKAGE_ROOT, RespondsWithBytes } from '#platform';
 import { sha256 } from '#protocol/node';
 
 const BUNDLE = 'rookery.mjs';
@@ -13,8 +12,7 @@ interface Bundle {
   digest: string;
 }
 
-@ApiTags('Server')
-@Controller('v1/cli')
+@ApiController('Server', 'v1/cli')
 export class CliBundleController {
   /** Read once, so that the checksum is of the bytes served even if the file is rebuilt. */
   private bundle: Bundle | undefined;

@@ -1,15 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Controller, Get, Res } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Get, Res } from '@nestjs/common';
+import { ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Public } from '#identity';
-import { Config, Database, ObjectStore, RedisConnections, Responds, VERSION } from '#platform';
+import {
+  ApiController,
+  Config,
+  Database,
+  ObjectStore,
+  RedisConnections,
+  Responds,
+  VERSION,
+} from '#platform';
 import { Health, Meta, PROTOCOL_VERSION } from '#protocol';
 
 const CHECK_TIMEOUT_MS = 3000;
 
-@ApiTags('Server')
-@Controller()
+@ApiController('Server')
 export class ServerController {
   constructor(
     private readonly config: Config,

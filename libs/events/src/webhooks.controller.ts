@@ -1,7 +1,6 @@
-import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { Caller, type Idempotency, IdempotencyKey, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds } from '#platform';
 import {
   DeliveryParams,
   DeliveryQuery,
@@ -17,8 +16,7 @@ import {
 import { DeliveriesService } from './deliveries.service.js';
 import { WebhooksService } from './webhooks.service.js';
 
-@ApiTags('Webhooks')
-@Controller('v1/webhooks')
+@ApiController('Webhooks', 'v1/webhooks')
 export class WebhooksController {
   constructor(
     private readonly webhooks: WebhooksService,

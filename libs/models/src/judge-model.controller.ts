@@ -1,13 +1,11 @@
-import { Body, Controller, Delete, Get, Post, Put } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Post, Put } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds } from '#platform';
 import { JudgeModelInUse, JudgeModelTest, NewJudgeModel } from '#protocol';
 import { JudgeModelService } from './judge-model.service.js';
 import { ModelTestService } from './model-test.service.js';
 
-@ApiTags('Judging')
-@Controller('v1/judge-model')
+@ApiController('Judging', 'v1/judge-model')
 export class JudgeModelController {
   constructor(
     private readonly models: JudgeModelService,

@@ -1,22 +1,24 @@
-import { Body, Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Put, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, pathParam, ProjectId, Responds } from '#platform';
 import {
   Budget,
   BudgetQuery,
   BudgetRemoval,
   BudgetSettings,
-  MemberBudgetParams,
+  Name,
   type Page,
   pageOf,
-  ProjectParams,
-  TokenBudgetParams,
 } from '#protocol';
 import { BudgetsService } from './budgets.service.js';
 
-@ApiTags('Budgets')
-@Controller('v1')
+const TokenName = pathParam(
+  'token',
+  Name.describe('The id or name of a token or of a CI trust; never its secret'),
+);
+const MemberName = pathParam('member', Name.describe('An id or an email address'));
+
+@ApiController('Budgets', 'v1')
 export class BudgetsController {
   constructor(private readonly budgets: BudgetsService) {}
 
@@ -52,7 +54,7 @@ export class BudgetsController {
   @Responds("Set a project's monthly budget", Budget)
   setForProject(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: BudgetSettings }) settings: BudgetSettings,
   ): Promise<Budget> {
     return this.budgets.set(caller, { scope: 'project', name: project }, settings);
@@ -63,7 +65,7 @@ export class BudgetsController {
   @Responds("Remove a project's budget", BudgetRemoval)
   removeForProject(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
   ): Promise<BudgetRemoval> {
     return this.budgets.remove(caller, { scope: 'project', name: project });
   }
@@ -73,7 +75,7 @@ export class BudgetsController {
   @Responds("Set a member's monthly budget", Budget)
   setForMember(
     @Caller() caller: Principal,
-    @Param({ schema: MemberBudgetParams }) { member }: MemberBudgetParams,
+    @MemberName() member: string,
     @Body({ schema: BudgetSettings }) settings: BudgetSettings,
   ): Promise<Budget> {
     return this.budgets.set(caller, { scope: 'member', name: member }, settings);
@@ -84,7 +86,7 @@ export class BudgetsController {
   @Responds("Remove a member's budget", BudgetRemoval)
   removeForMember(
     @Caller() caller: Principal,
-    @Param({ schema: MemberBudgetParams }) { member }: MemberBudgetParams,
+    @MemberName() member: string,
   ): Promise<BudgetRemoval> {
     return this.budgets.remove(caller, { scope: 'member', name: member });
   }
@@ -94,7 +96,7 @@ export class BudgetsController {
   @Responds("Set a token's or a CI trust's monthly budget", Budget)
   setForToken(
     @Caller() caller: Principal,
-    @Param({ schema: TokenBudgetParams }) { token }: TokenBudgetParams,
+    @TokenName() token: string,
     @Body({ schema: BudgetSettings }) settings: BudgetSettings,
   ): Promise<Budget> {
     return this.budgets.set(caller, { scope: 'token', name: token }, settings);
@@ -103,10 +105,7 @@ export class BudgetsController {
   @Delete('tokens/:token/budget')
   @Requires('credits:manage')
   @Responds("Remove a token's or a CI trust's budget", BudgetRemoval)
-  removeForToken(
-    @Caller() caller: Principal,
-    @Param({ schema: TokenBudgetParams }) { token }: TokenBudgetParams,
-  ): Promise<BudgetRemoval> {
+  removeForToken(@Caller() caller: Principal, @TokenName() token: string): Promise<BudgetRemoval> {
     return this.budgets.remove(caller, { scope: 'token', name: token });
   }
 }

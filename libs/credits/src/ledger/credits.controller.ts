@@ -1,7 +1,6 @@
-import { Controller, Get, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds } from '#platform';
 import {
   CreditAlert,
   CreditsQuery,
@@ -14,8 +13,7 @@ import {
 } from '#protocol';
 import { CreditsService } from './credits.service.js';
 
-@ApiTags('Credits')
-@Controller('v1/credits')
+@ApiController('Credits', 'v1/credits')
 export class CreditsController {
   constructor(private readonly credits: CreditsService) {}
 

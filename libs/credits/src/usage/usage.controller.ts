@@ -1,13 +1,11 @@
-import { Controller, Get, Query, StreamableFile } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query, StreamableFile } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { CSV_MEDIA_TYPE, Responds, RespondsWithBytes } from '#platform';
+import { ApiController, CSV_MEDIA_TYPE, Responds, RespondsWithBytes } from '#platform';
 import { UsageQuery, UsageReport } from '#protocol';
 import { usageCsv } from './usage-csv.js';
 import { UsageService } from './usage.service.js';
 
-@ApiTags('Credits')
-@Controller('v1/credits')
+@ApiController('Credits', 'v1/credits')
 export class UsageController {
   constructor(private readonly usage: UsageService) {}
 

@@ -1,12 +1,10 @@
-import { Controller, Get } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get } from '@nestjs/common';
 import { Public } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds } from '#platform';
 import { ATTESTATION_KEYS_PATH, AttestationKeySet } from '#protocol';
 import { SigningKeys } from './signing-keys.js';
 
-@ApiTags('Gate')
-@Controller()
+@ApiController('Gate')
 export class KeysController {
   constructor(private readonly keys: SigningKeys) {}
 

@@ -1,25 +1,20 @@
-import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Put } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import { AgentParams, BaselineAnswer, BaselinePin, RunParams } from '#protocol';
+import { ApiController, Responds, RunId } from '#platform';
+import { AgentParams, BaselineAnswer, BaselinePin } from '#protocol';
 import { BaselineService } from './baseline.service.js';
 
 const OF_AGENT = 'projects/:project/agents/:agent/baseline';
 
-@ApiTags('Gate')
-@Controller('v1')
+@ApiController('Gate', 'v1')
 export class BaselineController {
   constructor(private readonly baselines: BaselineService) {}
 
   @Get('runs/:run/baseline')
   @Requires('evidence:read')
   @Responds('The run and revision that the gate compares this run with', BaselineAnswer)
-  ofRun(
-    @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
-  ): Promise<BaselineAnswer> {
-    return this.baselines.ofRun(caller, params.run);
+  ofRun(@Caller() caller: Principal, @RunId() run: string): Promise<BaselineAnswer> {
+    return this.baselines.ofRun(caller, run);
   }
 
   @Get(OF_AGENT)

@@ -1,21 +1,20 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, pathParam, ProjectId, Responds } from '#platform';
 import {
   Decision,
-  DecisionParams,
   DecisionQuery,
   DecisionSummary,
   DsseEnvelope,
+  Name,
   type Page,
   pageOf,
-  ProjectParams,
 } from '#protocol';
 import { DecisionsService } from './decisions.service.js';
 
-@ApiTags('Gate')
-@Controller('v1')
+const DecisionId = pathParam('decision', Name);
+
+@ApiController('Gate', 'v1')
 export class DecisionsController {
   constructor(private readonly decisions: DecisionsService) {}
 
@@ -24,20 +23,17 @@ export class DecisionsController {
   @Responds("A project's gate decisions, newest first", pageOf(DecisionSummary))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: DecisionQuery }) query: DecisionQuery,
   ): Promise<Page<DecisionSummary>> {
-    return this.decisions.list(caller, params.project, query);
+    return this.decisions.list(caller, project, query);
   }
 
   @Get('decisions/:decision')
   @Requires('evidence:read')
   @Responds('One decision, with every reason', Decision)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: DecisionParams }) params: DecisionParams,
-  ): Promise<Decision> {
-    return this.decisions.get(caller, params.decision);
+  get(@Caller() caller: Principal, @DecisionId() decision: string): Promise<Decision> {
+    return this.decisions.get(caller, decision);
   }
 
   @Get('decisions/:decision/attestation')
@@ -45,8 +41,8 @@ export class DecisionsController {
   @Responds('A decision as a signed in-toto statement', DsseEnvelope)
   getAttestation(
     @Caller() caller: Principal,
-    @Param({ schema: DecisionParams }) params: DecisionParams,
+    @DecisionId() decision: string,
   ): Promise<DsseEnvelope> {
-    return this.decisions.getAttestation(caller, params.decision);
+    return this.decisions.getAttestation(caller, decision);
   }
 }

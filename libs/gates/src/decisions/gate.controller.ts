@@ -1,7 +1,6 @@
-import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post, Query } from '@nestjs/common';
 import { Caller, type Idempotency, IdempotencyKey, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, ReceiptId, Responds, RunId } from '#platform';
 import {
   AtRevision,
   CommitGateRequest,
@@ -9,16 +8,12 @@ import {
   GateReadiness,
   GateRequest,
   NeededTrials,
-  ProjectParams,
   ReceiptGateRequest,
-  ReceiptParams,
   Rewrites,
-  RunParams,
 } from '#protocol';
 import { GateService } from './gate.service.js';
 
-@ApiTags('Gate')
-@Controller('v1')
+@ApiController('Gate', 'v1')
 export class GateController {
   constructor(private readonly gate: GateService) {}
 
@@ -27,23 +22,22 @@ export class GateController {
   @Responds('Decide whether a commit may ship, on all its runs', Decision, 201)
   gateCommit(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: CommitGateRequest }) request: CommitGateRequest,
     @IdempotencyKey() key: Idempotency,
   ): Promise<Decision> {
-    return this.gate.gateCommit(caller, params.project, request, key);
+    return this.gate.gateCommit(caller, project, request, key);
   }
 
   @Post('projects/:project/readiness')
-  @HttpCode(200)
   @Requires('gate:decide')
   @Responds('What the gate would still have to wait for, to answer this request', GateReadiness)
   readinessOfCommit(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: CommitGateRequest }) request: CommitGateRequest,
   ): Promise<GateReadiness> {
-    return this.gate.readinessOfCommit(caller, params.project, request);
+    return this.gate.readinessOfCommit(caller, project, request);
   }
 
   @Post('runs/:run/decisions')
@@ -51,23 +45,22 @@ export class GateController {
   @Responds('Decide whether a run may ship; the decision is stored and signed', Decision, 201)
   gateRun(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Body({ schema: GateRequest }) request: GateRequest,
     @IdempotencyKey() key: Idempotency,
   ): Promise<Decision> {
-    return this.gate.gateRun(caller, params.run, request, key);
+    return this.gate.gateRun(caller, run, request, key);
   }
 
   @Post('runs/:run/needed-trials')
-  @HttpCode(200)
   @Requires('gate:decide')
   @Responds('Where more trials would let the gate decide; nothing is stored', NeededTrials)
   neededTrials(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Body({ schema: GateRequest }) request: GateRequest,
   ): Promise<NeededTrials> {
-    return this.gate.neededTrials(caller, params.run, request);
+    return this.gate.neededTrials(caller, run, request);
   }
 
   @Post('receipts/:receipt/decisions')
@@ -75,11 +68,11 @@ export class GateController {
   @Responds('Decide on a receipt, as on a run of one scenario', Decision, 201)
   gateReceipt(
     @Caller() caller: Principal,
-    @Param({ schema: ReceiptParams }) params: ReceiptParams,
+    @ReceiptId() receipt: string,
     @Body({ schema: ReceiptGateRequest }) request: ReceiptGateRequest,
     @IdempotencyKey() key: Idempotency,
   ): Promise<Decision> {
-    return this.gate.gateReceipt(caller, params.receipt, request, key);
+    return this.gate.gateReceipt(caller, receipt, request, key);
   }
 
   @Get('runs/:run/readiness')
@@ -87,10 +80,10 @@ export class GateController {
   @Responds('What the gate would still have to wait for', GateReadiness)
   readiness(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: AtRevision }) query: AtRevision,
   ): Promise<GateReadiness> {
-    return this.gate.readiness(caller, params.run, query);
+    return this.gate.readiness(caller, run, query);
   }
 
   @Get('runs/:run/rewrites')
@@ -98,9 +91,9 @@ export class GateController {
   @Responds('What a revision clears or drops of other versions of the run', Rewrites)
   listRewrites(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: AtRevision }) query: AtRevision,
   ): Promise<Rewrites> {
-    return this.gate.listRewrites(caller, params.run, query);
+    return this.gate.listRewrites(caller, run, query);
   }
 }

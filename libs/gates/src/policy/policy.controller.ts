@@ -1,7 +1,6 @@
-import { Body, Controller, Get, Param, Patch, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Patch, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, Responds } from '#platform';
 import {
   GatePolicy,
   GatePolicyChange,
@@ -9,12 +8,10 @@ import {
   type Page,
   pageOf,
   PageQuery,
-  ProjectParams,
 } from '#protocol';
 import { PolicyService } from './policy.service.js';
 
-@ApiTags('Gate')
-@Controller('v1/projects/:project/policy')
+@ApiController('Gate', 'v1/projects/:project/policy')
 export class PolicyController {
   constructor(private readonly policies: PolicyService) {}
 
@@ -23,10 +20,10 @@ export class PolicyController {
   @Responds("A project's gate policy", GatePolicy)
   get(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: GatePolicyQuery }) query: GatePolicyQuery,
   ): Promise<GatePolicy> {
-    return this.policies.get(caller, params.project, query);
+    return this.policies.get(caller, project, query);
   }
 
   @Patch()
@@ -34,10 +31,10 @@ export class PolicyController {
   @Responds('Change settings of the policy, as a new version', GatePolicy)
   change(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: GatePolicyChange }) change: GatePolicyChange,
   ): Promise<GatePolicy> {
-    return this.policies.change(caller, params.project, change);
+    return this.policies.change(caller, project, change);
   }
 
   @Get('versions')
@@ -45,9 +42,9 @@ export class PolicyController {
   @Responds('The saved versions of the policy, newest first', pageOf(GatePolicy))
   listVersions(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<GatePolicy>> {
-    return this.policies.listVersions(caller, params.project, query);
+    return this.policies.listVersions(caller, project, query);
   }
 }

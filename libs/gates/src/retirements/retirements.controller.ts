@@ -1,20 +1,10 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post, Query } from '@nestjs/common';
 import { Caller, type Idempotency, IdempotencyKey, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  NewRetirements,
-  type Page,
-  pageOf,
-  PageQuery,
-  ProjectParams,
-  Retirement,
-  Retirements,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { NewRetirements, type Page, pageOf, PageQuery, Retirement, Retirements } from '#protocol';
 import { RetirementsService } from './retirements.service.js';
 
-@ApiTags('Gate')
-@Controller('v1/projects/:project/retirements')
+@ApiController('Gate', 'v1/projects/:project/retirements')
 export class RetirementsController {
   constructor(private readonly retirements: RetirementsService) {}
 
@@ -23,10 +13,10 @@ export class RetirementsController {
   @Responds("A project's retired scenarios, newest first", pageOf(Retirement))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<Retirement>> {
-    return this.retirements.list(caller, params.project, query);
+    return this.retirements.list(caller, project, query);
   }
 
   @Post()
@@ -34,10 +24,10 @@ export class RetirementsController {
   @Responds('Accept that scenarios of the default branch are deleted or excluded', Retirements, 201)
   retire(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: NewRetirements }) body: NewRetirements,
     @IdempotencyKey() key: Idempotency,
   ): Promise<Retirements> {
-    return this.retirements.retire(caller, params.project, body, key);
+    return this.retirements.retire(caller, project, body, key);
   }
 }

@@ -1,20 +1,10 @@
-import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { Caller, type Idempotency, IdempotencyKey, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  NewWaiver,
-  type Page,
-  pageOf,
-  ProjectParams,
-  Waiver,
-  WaiverParams,
-  WaiverQuery,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { NewWaiver, type Page, pageOf, Waiver, WaiverParams, WaiverQuery } from '#protocol';
 import { WaiversService } from './waivers.service.js';
 
-@ApiTags('Gate')
-@Controller('v1/projects/:project/waivers')
+@ApiController('Gate', 'v1/projects/:project/waivers')
 export class WaiversController {
   constructor(private readonly waivers: WaiversService) {}
 
@@ -23,10 +13,10 @@ export class WaiversController {
   @Responds("A project's waivers, newest first", pageOf(Waiver))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: WaiverQuery }) query: WaiverQuery,
   ): Promise<Page<Waiver>> {
-    return this.waivers.list(caller, params.project, query);
+    return this.waivers.list(caller, project, query);
   }
 
   @Post()
@@ -34,11 +24,11 @@ export class WaiversController {
   @Responds('Waive a scenario until a date; the caller is its approver', Waiver, 201)
   grant(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: NewWaiver }) body: NewWaiver,
     @IdempotencyKey() key: Idempotency,
   ): Promise<Waiver> {
-    return this.waivers.grant(caller, params.project, body, key);
+    return this.waivers.grant(caller, project, body, key);
   }
 
   @Delete(':waiver')

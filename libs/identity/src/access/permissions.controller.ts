@@ -1,11 +1,9 @@
-import { Controller, Get } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
+import { Get } from '@nestjs/common';
+import { ApiController, Responds } from '#platform';
 import { type Page, pageOf, Permission, PermissionRule, PERMISSIONS } from '#protocol';
 import { Authenticated } from './declare-access.js';
 
-@ApiTags('Identity')
-@Controller('v1/permissions')
+@ApiController('Identity', 'v1/permissions')
 export class PermissionsController {
   @Get()
   @Authenticated()

@@ -1,6 +1,5 @@
-import { Controller, Get, Query, StreamableFile } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds, RespondsWithBytes } from '#platform';
+import { Get, Query, StreamableFile } from '@nestjs/common';
+import { ApiController, Responds, RespondsWithBytes } from '#platform';
 import { AuditEvent, AuditExportQuery, AuditQuery, type Page, pageOf } from '#protocol';
 import { Caller } from '../access/authentication.js';
 import { Requires } from '../access/declare-access.js';
@@ -8,8 +7,7 @@ import type { Principal } from '../access/principal.js';
 import { AUDIT_FORMATS } from './audit-formats.js';
 import { AuditService } from './audit.service.js';
 
-@ApiTags('Audit log')
-@Controller('v1/audit-events')
+@ApiController('Audit log', 'v1/audit-events')
 export class AuditController {
   constructor(private readonly audit: AuditService) {}
 

@@ -1,13 +1,12 @@
-import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Post, Query, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { Responds } from '#platform';
+import { ApiController, pathParam, Responds } from '#platform';
 import {
   CiExchange,
   CiGrant,
   CiTrust,
-  CiTrustParams,
   CiTrustQuery,
+  Name,
   NewCiTrust,
   type Page,
   pageOf,
@@ -19,8 +18,9 @@ import { type Idempotency, IdempotencyKey } from '../idempotency/idempotency-key
 import { ExchangeService } from './exchange.service.js';
 import { TrustsService } from './trusts.service.js';
 
-@ApiTags('CI credentials')
-@Controller('v1/ci')
+const TrustName = pathParam('trust', Name.describe('The id or the name'));
+
+@ApiController('CI credentials', 'v1/ci')
 export class CiController {
   constructor(
     private readonly trusts: TrustsService,
@@ -61,20 +61,14 @@ export class CiController {
   @Get('trusts/:trust')
   @Requires('ci:manage')
   @Responds('One trust', CiTrust)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: CiTrustParams }) { trust }: CiTrustParams,
-  ): Promise<CiTrust> {
+  get(@Caller() caller: Principal, @TrustName() trust: string): Promise<CiTrust> {
     return this.trusts.get(caller, trust);
   }
 
   @Delete('trusts/:trust')
   @Requires('ci:manage')
   @Responds('Remove a trust, and end the tokens that it gave', CiTrust)
-  remove(
-    @Caller() caller: Principal,
-    @Param({ schema: CiTrustParams }) { trust }: CiTrustParams,
-  ): Promise<CiTrust> {
+  remove(@Caller() caller: Principal, @TrustName() trust: string): Promise<CiTrust> {
     return this.trusts.remove(caller, trust);
   }
 }

@@ -1,6 +1,5 @@
-import { Body, Controller, Delete, Get, Param, Patch, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
+import { Body, Delete, Get, Param, Patch, Query } from '@nestjs/common';
+import { ApiController, Responds } from '#platform';
 import {
   Member,
   MemberChanges,
@@ -15,8 +14,7 @@ import { Requires } from '../access/declare-access.js';
 import type { Principal } from '../access/principal.js';
 import { MembersService } from './members.service.js';
 
-@ApiTags('Members')
-@Controller('v1')
+@ApiController('Members', 'v1')
 export class MembersController {
   constructor(private readonly members: MembersService) {}
 

@@ -1,21 +1,12 @@
-import { Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
-import {
-  Member,
-  MemberQuery,
-  type Page,
-  pageOf,
-  ProjectMemberParams,
-  ProjectParams,
-} from '#protocol';
+import { Delete, Get, Param, Put, Query } from '@nestjs/common';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { Member, MemberQuery, type Page, pageOf, ProjectMemberParams } from '#protocol';
 import { Caller } from '../access/authentication.js';
 import { Requires } from '../access/declare-access.js';
 import type { Principal } from '../access/principal.js';
 import { ProjectMembersService } from './project-members.service.js';
 
-@ApiTags('Members')
-@Controller('v1/projects/:project/members')
+@ApiController('Members', 'v1/projects/:project/members')
 export class ProjectMembersController {
   constructor(private readonly named: ProjectMembersService) {}
 
@@ -24,7 +15,7 @@ export class ProjectMembersController {
   @Responds('The members who see the project when it is restricted', pageOf(Member))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: MemberQuery }) query: MemberQuery,
   ): Promise<Page<Member>> {
     return this.named.list(caller, project, query);

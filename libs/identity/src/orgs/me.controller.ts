@@ -1,14 +1,12 @@
-import { Controller, Get } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Database, Responds } from '#platform';
+import { Get } from '@nestjs/common';
+import { ApiController, Database, Responds } from '#platform';
 import { Me } from '#protocol';
 import { Caller } from '../access/authentication.js';
 import { Authenticated } from '../access/declare-access.js';
 import type { Principal } from '../access/principal.js';
 import { visibleProjects } from '../projects/visible-projects.js';
 
-@ApiTags('Identity')
-@Controller('v1/me')
+@ApiController('Identity', 'v1/me')
 export class MeController {
   constructor(private readonly db: Database) {}
 

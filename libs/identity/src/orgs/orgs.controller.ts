@@ -1,14 +1,12 @@
-import { Body, Controller, Get, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Config, Database, Responds } from '#platform';
+import { Body, Get, Post } from '@nestjs/common';
+import { ApiController, Config, Database, Responds } from '#platform';
 import { NewOrg, OwnOrg, type Page, pageOf } from '#protocol';
 import { CallingPerson, type SignedInPerson } from '../access/authentication.js';
 import { SignedIn } from '../access/declare-access.js';
 import { findMemberships } from '../members/memberships.js';
 import { createOrg } from './create-org.js';
 
-@ApiTags('Identity')
-@Controller('v1/orgs')
+@ApiController('Identity', 'v1/orgs')
 export class OrgsController {
   constructor(
     private readonly config: Config,

@@ -1,22 +1,12 @@
-import { Body, Controller, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
-import {
-  NewProject,
-  type Page,
-  pageOf,
-  Project,
-  ProjectChanges,
-  ProjectParams,
-  ProjectQuery,
-} from '#protocol';
+import { Body, Get, Patch, Post, Query } from '@nestjs/common';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { NewProject, type Page, pageOf, Project, ProjectChanges, ProjectQuery } from '#protocol';
 import { Caller } from '../access/authentication.js';
 import { Requires } from '../access/declare-access.js';
 import type { Principal } from '../access/principal.js';
 import { ProjectsService } from './projects.service.js';
 
-@ApiTags('Projects')
-@Controller('v1/projects')
+@ApiController('Projects', 'v1/projects')
 export class ProjectsController {
   constructor(private readonly projects: ProjectsService) {}
 
@@ -43,10 +33,7 @@ export class ProjectsController {
   @Get(':project')
   @Requires('evidence:read')
   @Responds('One project', Project)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
-  ): Promise<Project> {
+  get(@Caller() caller: Principal, @ProjectId() project: string): Promise<Project> {
     return this.projects.get(caller, project);
   }
 
@@ -55,7 +42,7 @@ export class ProjectsController {
   @Responds("Change a project's name, default branch or restriction", Project)
   update(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: ProjectChanges }) changes: ProjectChanges,
   ): Promise<Project> {
     return this.projects.update(caller, project, changes);

@@ -1,23 +1,15 @@
-import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
-import {
-  CreatedToken,
-  NewToken,
-  type Page,
-  pageOf,
-  Token,
-  TokenParams,
-  TokenQuery,
-} from '#protocol';
+import { Body, Delete, Get, Post, Query } from '@nestjs/common';
+import { ApiController, pathParam, Responds } from '#platform';
+import { CreatedToken, Name, NewToken, type Page, pageOf, Token, TokenQuery } from '#protocol';
 import { Caller } from '../access/authentication.js';
 import { Requires } from '../access/declare-access.js';
 import type { Principal } from '../access/principal.js';
 import { type Idempotency, IdempotencyKey } from '../idempotency/idempotency-key.js';
 import { TokensService } from './tokens.service.js';
 
-@ApiTags('Tokens')
-@Controller('v1/tokens')
+const TokenId = pathParam('token', Name.describe("The token's id, not its secret"));
+
+@ApiController('Tokens', 'v1/tokens')
 export class TokensController {
   constructor(private readonly tokens: TokensService) {}
 
@@ -45,20 +37,14 @@ export class TokensController {
   @Get(':token')
   @Requires('self:manage')
   @Responds('One token, without its secret', Token)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: TokenParams }) { token }: TokenParams,
-  ): Promise<Token> {
+  get(@Caller() caller: Principal, @TokenId() token: string): Promise<Token> {
     return this.tokens.get(caller, token);
   }
 
   @Delete(':token')
   @Requires('self:manage')
   @Responds("Revoke one's own token; anyone's with token:manage", Token)
-  revoke(
-    @Caller() caller: Principal,
-    @Param({ schema: TokenParams }) { token }: TokenParams,
-  ): Promise<Token> {
+  revoke(@Caller() caller: Principal, @TokenId() token: string): Promise<Token> {
     return this.tokens.revoke(caller, token);
   }
 }

@@ -1,23 +1,18 @@
-import { Body, Controller, Get, Param, Put } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Put } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import { AutoJudging, NewAutoJudging, ProjectParams } from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { AutoJudging, NewAutoJudging } from '#protocol';
 import { AutoJudgingService } from './auto-judging.service.js';
 
-@ApiTags('Judging')
-@Controller('v1/projects/:project/judging/auto')
+@ApiController('Judging', 'v1/projects/:project/judging/auto')
 export class AutoJudgingController {
   constructor(private readonly auto: AutoJudgingService) {}
 
   @Get()
   @Requires('evidence:read')
   @Responds('Which runs are judged as they are synced', AutoJudging)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
-  ): Promise<AutoJudging> {
-    return this.auto.get(caller, params.project);
+  get(@Caller() caller: Principal, @ProjectId() project: string): Promise<AutoJudging> {
+    return this.auto.get(caller, project);
   }
 
   @Put()
@@ -25,9 +20,9 @@ export class AutoJudgingController {
   @Responds('Choose which runs are judged as they are synced', AutoJudging)
   set(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: NewAutoJudging }) body: NewAutoJudging,
   ): Promise<AutoJudging> {
-    return this.auto.set(caller, params.project, body);
+    return this.auto.set(caller, project, body);
   }
 }

@@ -1,12 +1,10 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import { AtRevision, JudgeEstimate, ProjectParams, RunParams } from '#protocol';
+import { ApiController, ProjectId, Responds, RunId } from '#platform';
+import { AtRevision, JudgeEstimate } from '#protocol';
 import { EstimateService } from './estimate.service.js';
 
-@ApiTags('Judging')
-@Controller('v1')
+@ApiController('Judging', 'v1')
 export class EstimateController {
   constructor(private readonly estimates: EstimateService) {}
 
@@ -15,19 +13,16 @@ export class EstimateController {
   @Responds('What it would cost to judge what the run still lacks', JudgeEstimate)
   ofRun(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: AtRevision }) query: AtRevision,
   ): Promise<JudgeEstimate> {
-    return this.estimates.ofRun(caller, params.run, query);
+    return this.estimates.ofRun(caller, run, query);
   }
 
   @Get('projects/:project/judging/estimate')
   @Requires('evidence:read')
   @Responds("What it would cost to judge the project's newest runs", JudgeEstimate)
-  ofProject(
-    @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
-  ): Promise<JudgeEstimate> {
-    return this.estimates.ofProject(caller, params.project);
+  ofProject(@Caller() caller: Principal, @ProjectId() project: string): Promise<JudgeEstimate> {
+    return this.estimates.ofProject(caller, project);
   }
 }

@@ -1,7 +1,6 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Param, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds, RunId } from '#platform';
 import {
   AtRevision,
   AtTrial,
@@ -12,12 +11,10 @@ import {
   type Page,
   pageOf,
   ResultParams,
-  RunParams,
 } from '#protocol';
 import { JudgementsService } from './judgements.service.js';
 
-@ApiTags('Judging')
-@Controller('v1/runs/:run')
+@ApiController('Judging', 'v1/runs/:run')
 export class JudgementsController {
   constructor(private readonly judgements: JudgementsService) {}
 
@@ -26,10 +23,10 @@ export class JudgementsController {
   @Responds("The hosted judge's totals for a run", JudgingSummary)
   summarise(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: AtRevision }) query: AtRevision,
   ): Promise<JudgingSummary> {
-    return this.judgements.summarise(caller, params.run, query);
+    return this.judgements.summarise(caller, run, query);
   }
 
   @Get('judgements')
@@ -37,10 +34,10 @@ export class JudgementsController {
   @Responds("A run's hosted judgements, failures first", pageOf(JudgementWithCriteria))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: JudgementQuery }) query: JudgementQuery,
   ): Promise<Page<JudgementWithCriteria>> {
-    return this.judgements.list(caller, params.run, query);
+    return this.judgements.list(caller, run, query);
   }
 
   @Get('judgements/:scenario')

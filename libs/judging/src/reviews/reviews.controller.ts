@@ -1,7 +1,6 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Param, Post, Query } from '@nestjs/common';
 import { Caller, type Idempotency, IdempotencyKey, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, Responds } from '#platform';
 import {
   Disagreement,
   JudgeAgreement,
@@ -9,7 +8,6 @@ import {
   OpenReviews,
   type Page,
   pageOf,
-  ProjectParams,
   ResultParams,
   Review,
   ReviewQuery,
@@ -17,8 +15,7 @@ import {
 } from '#protocol';
 import { ReviewsService } from './reviews.service.js';
 
-@ApiTags('Reviews')
-@Controller('v1')
+@ApiController('Reviews', 'v1')
 export class ReviewsController {
   constructor(private readonly reviews: ReviewsService) {}
 
@@ -39,10 +36,10 @@ export class ReviewsController {
   @Responds("A project's reviews, newest first", pageOf(Review))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: ReviewQuery }) query: ReviewQuery,
   ): Promise<Page<Review>> {
-    return this.reviews.list(caller, params.project, query);
+    return this.reviews.list(caller, project, query);
   }
 
   @Get('projects/:project/review-queue')
@@ -53,10 +50,10 @@ export class ReviewsController {
   )
   queue(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: ReviewQueueQuery }) query: ReviewQueueQuery,
   ): Promise<Page<Disagreement>> {
-    return this.reviews.queue(caller, params.project, query);
+    return this.reviews.queue(caller, project, query);
   }
 
   @Get('review-queue')
@@ -69,10 +66,7 @@ export class ReviewsController {
   @Get('projects/:project/judging/agreement')
   @Requires('evidence:read')
   @Responds('How often reviewers confirmed the hosted judge', JudgeAgreement)
-  agreement(
-    @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
-  ): Promise<JudgeAgreement> {
-    return this.reviews.agreement(caller, params.project);
+  agreement(@Caller() caller: Principal, @ProjectId() project: string): Promise<JudgeAgreement> {
+    return this.reviews.agreement(caller, project);
   }
 }

@@ -1,19 +1,10 @@
-import { Controller, Delete, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Delete, Param, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  AgentParams,
-  Deleted,
-  DeletionQuery,
-  ProjectParams,
-  RunDeletionQuery,
-  RunParams,
-} from '#protocol';
+import { ApiController, ProjectId, Responds, RunId } from '#platform';
+import { AgentParams, Deleted, DeletionQuery, RunDeletionQuery } from '#protocol';
 import { DeletionService } from './deletion.service.js';
 
-@ApiTags('Lifecycle')
-@Controller('v1')
+@ApiController('Lifecycle', 'v1')
 export class DeletionController {
   constructor(private readonly deletion: DeletionService) {}
 
@@ -22,7 +13,7 @@ export class DeletionController {
   @Responds('Delete a run with all its revisions', Deleted)
   deleteRun(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) { run }: RunParams,
+    @RunId() run: string,
     @Query({ schema: RunDeletionQuery }) query: RunDeletionQuery,
   ): Promise<Deleted> {
     return this.deletion.deleteRun(caller, run, query);
@@ -44,7 +35,7 @@ export class DeletionController {
   @Responds('Delete a project with all that it holds', Deleted)
   deleteProject(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: DeletionQuery }) query: DeletionQuery,
   ): Promise<Deleted> {
     return this.deletion.deleteProject(caller, project, query);

@@ -1,20 +1,10 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  type Page,
-  pageOf,
-  PageQuery,
-  ProjectParams,
-  Purge,
-  Purged,
-  PurgeRequest,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { type Page, pageOf, PageQuery, Purge, Purged, PurgeRequest } from '#protocol';
 import { PurgeService } from './purge.service.js';
 
-@ApiTags('Lifecycle')
-@Controller('v1/projects/:project/purges')
+@ApiController('Lifecycle', 'v1/projects/:project/purges')
 export class PurgeController {
   constructor(private readonly purges: PurgeService) {}
 
@@ -23,7 +13,7 @@ export class PurgeController {
   @Responds("A project's purged files, newest first", pageOf(Purge))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<Purge>> {
     return this.purges.list(caller, project, query);
@@ -34,7 +24,7 @@ export class PurgeController {
   @Responds("Purge a file's content from the whole project, for good", Purged)
   purge(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: PurgeRequest }) request: PurgeRequest,
   ): Promise<Purged> {
     return this.purges.purge(caller, project, request);

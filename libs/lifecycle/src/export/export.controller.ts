@@ -1,12 +1,10 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, ProjectsService, Requires } from '#identity';
-import { Responds } from '#platform';
-import { ExportedTree, type Page, pageOf, PageQuery, ProjectParams } from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { ExportedTree, type Page, pageOf, PageQuery } from '#protocol';
 import { listTrees } from './list-trees.js';
 
-@ApiTags('Lifecycle')
-@Controller('v1/projects/:project/export')
+@ApiController('Lifecycle', 'v1/projects/:project/export')
 export class ExportController {
   constructor(private readonly projects: ProjectsService) {}
 
@@ -15,11 +13,9 @@ export class ExportController {
   @Responds('Every tree of a project, and where it belongs in a workspace', pageOf(ExportedTree))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<ExportedTree>> {
-    return this.projects.within(caller, params.project, (tx, project) =>
-      listTrees(tx, project, query),
-    );
+    return this.projects.within(caller, project, (tx, project) => listTrees(tx, project, query));
   }
 }

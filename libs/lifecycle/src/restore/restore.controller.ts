@@ -1,20 +1,10 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  type Page,
-  pageOf,
-  ProjectParams,
-  Restored,
-  RestoreRequest,
-  Tombstone,
-  TombstoneQuery,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { type Page, pageOf, Restored, RestoreRequest, Tombstone, TombstoneQuery } from '#protocol';
 import { RestoreService } from './restore.service.js';
 
-@ApiTags('Lifecycle')
-@Controller('v1/projects/:project/deleted')
+@ApiController('Lifecycle', 'v1/projects/:project/deleted')
 export class RestoreController {
   constructor(private readonly restoring: RestoreService) {}
 
@@ -23,7 +13,7 @@ export class RestoreController {
   @Responds('The deleted and expired runs and receipts, newest first', pageOf(Tombstone))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: TombstoneQuery }) query: TombstoneQuery,
   ): Promise<Page<Tombstone>> {
     return this.restoring.list(caller, project, query);
@@ -34,7 +24,7 @@ export class RestoreController {
   @Responds('Let deleted runs and receipts be uploaded again', Restored)
   restore(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: RestoreRequest }) request: RestoreRequest,
   ): Promise<Restored> {
     return this.restoring.restore(caller, project, request);

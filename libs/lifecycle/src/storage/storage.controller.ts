@@ -1,18 +1,10 @@
-import { Body, Controller, Get, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  CollectionQueued,
-  CollectionRequest,
-  OrgStorage,
-  ProjectParams,
-  ProjectStorage,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { CollectionQueued, CollectionRequest, OrgStorage, ProjectStorage } from '#protocol';
 import { StorageService } from './storage.service.js';
 
-@ApiTags('Lifecycle')
-@Controller('v1')
+@ApiController('Lifecycle', 'v1')
 export class StorageController {
   constructor(private readonly storage: StorageService) {}
 
@@ -26,10 +18,7 @@ export class StorageController {
   @Get('projects/:project/storage')
   @Requires('evidence:read')
   @Responds('What a project stores', ProjectStorage)
-  ofProject(
-    @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
-  ): Promise<ProjectStorage> {
+  ofProject(@Caller() caller: Principal, @ProjectId() project: string): Promise<ProjectStorage> {
     return this.storage.ofProject(caller, project);
   }
 
@@ -38,7 +27,7 @@ export class StorageController {
   @Responds("Apply a project's retention and free its unused bytes", CollectionQueued, 202)
   collect(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: CollectionRequest }) request: CollectionRequest,
   ): Promise<CollectionQueued> {
     return this.storage.collect(caller, project, request);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Id, Name, Timestamp } from './common.js';
+import { Count, Id, Timestamp } from './common.js';
 import { Credits } from './credits/index.js';
 import { JudgeJobStatus } from './judging/index.js';
 
@@ -74,6 +74,3 @@ export const AuthoringJob = z
   })
   .meta({ id: 'AuthoringJob' });
 export type AuthoringJob = z.infer<typeof AuthoringJob>;
-
-export const AuthoringJobParams = z.object({ job: Name });
-export type AuthoringJobParams = z.infer<typeof AuthoringJobParams>;

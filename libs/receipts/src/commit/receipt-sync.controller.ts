@@ -1,18 +1,10 @@
-import { Body, Controller, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Post } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  DeletedReceipts,
-  ProjectParams,
-  ReceiptLookup,
-  ReceiptsCommit,
-  ReceiptsCommitted,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { DeletedReceipts, ReceiptLookup, ReceiptsCommit, ReceiptsCommitted } from '#protocol';
 import { ReceiptSyncService } from './receipt-sync.service.js';
 
-@ApiTags('Sync')
-@Controller('v1/projects/:project/sync/receipts')
+@ApiController('Sync', 'v1/projects/:project/sync/receipts')
 export class ReceiptSyncController {
   constructor(private readonly receipts: ReceiptSyncService) {}
 
@@ -21,10 +13,10 @@ export class ReceiptSyncController {
   @Responds('Which of these receipts are deleted, and so need not be sent', DeletedReceipts)
   lookUp(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: ReceiptLookup }) body: ReceiptLookup,
   ): Promise<DeletedReceipts> {
-    return this.receipts.lookUp(caller, params.project, body);
+    return this.receipts.lookUp(caller, project, body);
   }
 
   @Post()
@@ -32,9 +24,9 @@ export class ReceiptSyncController {
   @Responds('Commit receipts, and queue their verification', ReceiptsCommitted)
   commit(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: ReceiptsCommit }) body: ReceiptsCommit,
   ): Promise<ReceiptsCommitted> {
-    return this.receipts.commit(caller, params.project, body);
+    return this.receipts.commit(caller, project, body);
   }
 }

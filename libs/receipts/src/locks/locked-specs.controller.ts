@@ -1,7 +1,6 @@
-import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, Responds } from '#platform';
 import {
   LockedSpec,
   LockedSpecDetail,
@@ -10,13 +9,11 @@ import {
   type Page,
   pageOf,
   PageQuery,
-  ProjectParams,
   SpecUnlocked,
 } from '#protocol';
 import { LockedSpecsService } from './locked-specs.service.js';
 
-@ApiTags('Receipts')
-@Controller('v1/projects/:project/locked-specs')
+@ApiController('Receipts', 'v1/projects/:project/locked-specs')
 export class LockedSpecsController {
   constructor(private readonly specs: LockedSpecsService) {}
 
@@ -25,10 +22,10 @@ export class LockedSpecsController {
   @Responds("A project's locked specs, by name", pageOf(LockedSpec))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<LockedSpec>> {
-    return this.specs.list(caller, params.project, query);
+    return this.specs.list(caller, project, query);
   }
 
   @Post()
@@ -36,10 +33,10 @@ export class LockedSpecsController {
   @Responds('Lock a spec, and grade the receipts that it covers again', LockedSpec)
   lock(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: NewLockedSpec }) body: NewLockedSpec,
   ): Promise<LockedSpec> {
-    return this.specs.lock(caller, params.project, body);
+    return this.specs.lock(caller, project, body);
   }
 
   @Get(':spec')

@@ -1,22 +1,18 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, Public, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, ReceiptId, Responds } from '#platform';
 import {
   HostedReceipt,
   type Page,
   pageOf,
-  ProjectParams,
   ReceiptDetail,
   ReceiptJsonSchema,
-  ReceiptParams,
   ReceiptQuery,
 } from '#protocol';
 import { receiptJsonSchema } from '#twin';
 import { ReceiptsService } from './receipts.service.js';
 
-@ApiTags('Receipts')
-@Controller('v1')
+@ApiController('Receipts', 'v1')
 export class ReceiptsController {
   private readonly jsonSchema = receiptJsonSchema();
 
@@ -27,20 +23,17 @@ export class ReceiptsController {
   @Responds("A project's receipts, the last uploaded first", pageOf(HostedReceipt))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: ReceiptQuery }) query: ReceiptQuery,
   ): Promise<Page<HostedReceipt>> {
-    return this.receipts.list(caller, params.project, query);
+    return this.receipts.list(caller, project, query);
   }
 
   @Get('receipts/:receipt')
   @Requires('evidence:read')
   @Responds('One receipt, as the server graded it', ReceiptDetail)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: ReceiptParams }) params: ReceiptParams,
-  ): Promise<ReceiptDetail> {
-    return this.receipts.get(caller, params.receipt);
+  get(@Caller() caller: Principal, @ReceiptId() receipt: string): Promise<ReceiptDetail> {
+    return this.receipts.get(caller, receipt);
   }
 
   @Get('schemas/receipt-v1.json')

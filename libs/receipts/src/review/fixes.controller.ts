@@ -1,7 +1,6 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post, Query } from '@nestjs/common';
 import { Caller, type Idempotency, IdempotencyKey, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, ReceiptId, Responds } from '#platform';
 import {
   FixReview,
   FixReviewQuery,
@@ -10,25 +9,19 @@ import {
   NewFixReview,
   type Page,
   pageOf,
-  ProjectParams,
   ReceiptPairQuery,
-  ReceiptParams,
 } from '#protocol';
 import { FixesService } from './fixes.service.js';
 
-@ApiTags('Receipts')
-@Controller('v1')
+@ApiController('Receipts', 'v1')
 export class FixesController {
   constructor(private readonly fixes: FixesService) {}
 
   @Get('receipts/:receipt/task')
   @Requires('evidence:read')
   @Responds('"Fix & retest": a coding task made from the evidence', FixTask)
-  writeTask(
-    @Caller() caller: Principal,
-    @Param({ schema: ReceiptParams }) params: ReceiptParams,
-  ): Promise<FixTask> {
-    return this.fixes.writeTask(caller, params.receipt);
+  writeTask(@Caller() caller: Principal, @ReceiptId() receipt: string): Promise<FixTask> {
+    return this.fixes.writeTask(caller, receipt);
   }
 
   @Get('receipts/:receipt/comparison')
@@ -36,10 +29,10 @@ export class FixesController {
   @Responds('This receipt against an earlier one, with every confounder', HostedComparison)
   compare(
     @Caller() caller: Principal,
-    @Param({ schema: ReceiptParams }) params: ReceiptParams,
+    @ReceiptId() receipt: string,
     @Query({ schema: ReceiptPairQuery }) query: ReceiptPairQuery,
   ): Promise<HostedComparison> {
-    return this.fixes.compare(caller, { before: query.before, after: params.receipt });
+    return this.fixes.compare(caller, { before: query.before, after: receipt });
   }
 
   @Post('receipts/:receipt/reviews')
@@ -47,11 +40,11 @@ export class FixesController {
   @Responds('Approve or reject this receipt as the fix of an earlier one', FixReview, 201)
   review(
     @Caller() caller: Principal,
-    @Param({ schema: ReceiptParams }) params: ReceiptParams,
+    @ReceiptId() receipt: string,
     @Body({ schema: NewFixReview }) body: NewFixReview,
     @IdempotencyKey() key: Idempotency,
   ): Promise<FixReview> {
-    return this.fixes.review(caller, params.receipt, body, key);
+    return this.fixes.review(caller, receipt, body, key);
   }
 
   @Get('projects/:project/fix-reviews')
@@ -59,9 +52,9 @@ export class FixesController {
   @Responds("A project's reviews of fixes, newest first", pageOf(FixReview))
   listReviews(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: FixReviewQuery }) query: FixReviewQuery,
   ): Promise<Page<FixReview>> {
-    return this.fixes.listReviews(caller, params.project, query);
+    return this.fixes.listReviews(caller, project, query);
   }
 }

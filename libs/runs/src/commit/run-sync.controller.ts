@@ -1,12 +1,10 @@
-import { Body, Controller, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Post } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import { ProjectParams, RunLookup, RunsCommit, RunsCommitted, RunsLookedUp } from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { RunLookup, RunsCommit, RunsCommitted, RunsLookedUp } from '#protocol';
 import { RunSyncService } from './run-sync.service.js';
 
-@ApiTags('Sync')
-@Controller('v1/projects/:project/sync/runs')
+@ApiController('Sync', 'v1/projects/:project/sync/runs')
 export class RunSyncController {
   constructor(private readonly runs: RunSyncService) {}
 
@@ -15,10 +13,10 @@ export class RunSyncController {
   @Responds('Which of these runs are owed', RunsLookedUp)
   lookUp(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: RunLookup }) body: RunLookup,
   ): Promise<RunsLookedUp> {
-    return this.runs.lookUp(caller, params.project, body);
+    return this.runs.lookUp(caller, project, body);
   }
 
   @Post()
@@ -26,9 +24,9 @@ export class RunSyncController {
   @Responds('Commit runs, and queue their verification', RunsCommitted)
   commit(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: RunsCommit }) body: RunsCommit,
   ): Promise<RunsCommitted> {
-    return this.runs.commit(caller, params.project, body);
+    return this.runs.commit(caller, project, body);
   }
 }

@@ -1,8 +1,7 @@
-import { Controller, Get, Param, Query, Res } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds, RespondsWithBytes } from '#platform';
+import { ApiController, ProjectId, Responds, RespondsWithBytes, RunId } from '#platform';
 import {
   AtTrial,
   DefinitionParams,
@@ -10,12 +9,10 @@ import {
   HistoryQuery,
   type Page,
   pageOf,
-  ProjectParams,
   Result,
   ResultDetail,
   ResultParams,
   ResultQuery,
-  RunParams,
   SettledTrial,
   SettledTrialQuery,
   TrialContentQuery,
@@ -24,8 +21,7 @@ import {
 import { inertHeaders } from '#protocol/node';
 import { ResultsService } from './results.service.js';
 
-@ApiTags('Results')
-@Controller('v1')
+@ApiController('Results', 'v1')
 export class ResultsController {
   constructor(private readonly results: ResultsService) {}
 
@@ -34,10 +30,10 @@ export class ResultsController {
   @Responds("A run's results, failures first", pageOf(Result))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: ResultQuery }) query: ResultQuery,
   ): Promise<Page<Result>> {
-    return this.results.list(caller, params.run, query);
+    return this.results.list(caller, run, query);
   }
 
   @Get('projects/:project/settled-trials')
@@ -48,10 +44,10 @@ export class ResultsController {
   )
   listSettled(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: SettledTrialQuery }) query: SettledTrialQuery,
   ): Promise<Page<SettledTrial>> {
-    return this.results.listSettled(caller, params.project, query);
+    return this.results.listSettled(caller, project, query);
   }
 
   @Get('runs/:run/results/:scenario')

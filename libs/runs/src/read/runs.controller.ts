@@ -1,7 +1,6 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, ProjectId, Responds, RunId } from '#platform';
 import {
   AtRevision,
   FileEntry,
@@ -10,17 +9,14 @@ import {
   type Page,
   pageOf,
   PageQuery,
-  ProjectParams,
   Run,
   RunDetail,
   RunFileQuery,
-  RunParams,
   RunQuery,
 } from '#protocol';
 import { RunsService } from './runs.service.js';
 
-@ApiTags('Runs')
-@Controller('v1')
+@ApiController('Runs', 'v1')
 export class RunsController {
   constructor(private readonly runs: RunsService) {}
 
@@ -29,10 +25,10 @@ export class RunsController {
   @Responds("A project's runs at their latest revisions, newest first", pageOf(Run))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: RunQuery }) query: RunQuery,
   ): Promise<Page<Run>> {
-    return this.runs.list(caller, params.project, query);
+    return this.runs.list(caller, project, query);
   }
 
   @Get('runs/:run')
@@ -40,10 +36,10 @@ export class RunsController {
   @Responds('One run: what was recomputed, beside what its report claims', RunDetail)
   get(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: AtRevision }) query: AtRevision,
   ): Promise<RunDetail> {
-    return this.runs.get(caller, params.run, query);
+    return this.runs.get(caller, run, query);
   }
 
   @Get('runs/:run/revisions')
@@ -51,10 +47,10 @@ export class RunsController {
   @Responds("A run's revisions, newest first", pageOf(Run))
   listRevisions(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<Run>> {
-    return this.runs.listRevisions(caller, params.run, query);
+    return this.runs.listRevisions(caller, run, query);
   }
 
   @Get('runs/:run/findings')
@@ -62,10 +58,10 @@ export class RunsController {
   @Responds('What verification found, gravest first', pageOf(Finding))
   listFindings(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: FindingQuery }) query: FindingQuery,
   ): Promise<Page<Finding>> {
-    return this.runs.listFindings(caller, params.run, query);
+    return this.runs.listFindings(caller, run, query);
   }
 
   @Get('runs/:run/files')
@@ -73,9 +69,9 @@ export class RunsController {
   @Responds("A run's files", pageOf(FileEntry))
   listFiles(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: RunFileQuery }) query: RunFileQuery,
   ): Promise<Page<FileEntry>> {
-    return this.runs.listFiles(caller, params.run, query);
+    return this.runs.listFiles(caller, run, query);
   }
 }

@@ -1,7 +1,6 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Param, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds, RunId } from '#platform';
 import {
   AgentParams,
   CompareQuery,
@@ -9,7 +8,6 @@ import {
   Grid,
   GridQuery,
   ResultParams,
-  RunParams,
   ScenarioComparison,
   TrendQuery,
   Trends,
@@ -17,8 +15,7 @@ import {
 import { CompareService } from './compare.service.js';
 import { TrendsService } from './trends.service.js';
 
-@ApiTags('Compare and trends')
-@Controller('v1')
+@ApiController('Compare and trends', 'v1')
 export class TrendsController {
   constructor(
     private readonly comparisons: CompareService,
@@ -30,10 +27,10 @@ export class TrendsController {
   @Responds('What changed from a base run to this one', Comparison)
   compare(
     @Caller() caller: Principal,
-    @Param({ schema: RunParams }) params: RunParams,
+    @RunId() run: string,
     @Query({ schema: CompareQuery }) query: CompareQuery,
   ): Promise<Comparison> {
-    return this.comparisons.compare(caller, params.run, query);
+    return this.comparisons.compare(caller, run, query);
   }
 
   @Get('runs/:run/compare/:scenario')

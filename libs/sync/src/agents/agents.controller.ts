@@ -1,20 +1,10 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Param, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import {
-  Agent,
-  AgentDetail,
-  AgentParams,
-  AgentQuery,
-  type Page,
-  pageOf,
-  ProjectParams,
-} from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { Agent, AgentDetail, AgentParams, AgentQuery, type Page, pageOf } from '#protocol';
 import { AgentsService } from './agents.service.js';
 
-@ApiTags('Agents')
-@Controller('v1/projects/:project/agents')
+@ApiController('Agents', 'v1/projects/:project/agents')
 export class AgentsController {
   constructor(private readonly agents: AgentsService) {}
 
@@ -23,10 +13,10 @@ export class AgentsController {
   @Responds("A project's agents", pageOf(Agent))
   list(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) params: ProjectParams,
+    @ProjectId() project: string,
     @Query({ schema: AgentQuery }) query: AgentQuery,
   ): Promise<Page<Agent>> {
-    return this.agents.list(caller, params.project, query);
+    return this.agents.list(caller, project, query);
   }
 
   @Get(':agent')

@@ -1,7 +1,6 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Param, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds } from '#platform';
 import {
   AgentParams,
   AtVersion,
@@ -15,8 +14,7 @@ import {
 } from '#protocol';
 import { DefinitionsService } from './definitions.service.js';
 
-@ApiTags('Definitions')
-@Controller('v1/projects/:project/agents/:agent')
+@ApiController('Definitions', 'v1/projects/:project/agents/:agent')
 export class DefinitionsController {
   constructor(private readonly definitions: DefinitionsService) {}
 

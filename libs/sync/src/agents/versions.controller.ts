@@ -1,7 +1,6 @@
-import { Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, Param, Post, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
+import { ApiController, Responds } from '#platform';
 import {
   Agent,
   AgentParams,
@@ -21,8 +20,7 @@ import { BranchesService } from './branches.service.js';
 import { VersionDiffService } from './version-diff.service.js';
 import { VersionsService } from './versions.service.js';
 
-@ApiTags('Versions and branches')
-@Controller('v1/projects/:project/agents/:agent')
+@ApiController('Versions and branches', 'v1/projects/:project/agents/:agent')
 export class VersionsController {
   constructor(
     private readonly versions: VersionsService,

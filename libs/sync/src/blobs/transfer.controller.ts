@@ -1,21 +1,13 @@
-import { Body, Controller, Param, Post, Req, StreamableFile } from '@nestjs/common';
-import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
+import { Body, Post, Req, StreamableFile } from '@nestjs/common';
+import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { Caller, type Principal, Requires } from '#identity';
-import { Config, Responds, RespondsWithBytes } from '#platform';
-import {
-  FetchRequest,
-  Missing,
-  Negotiation,
-  PACK_MEDIA_TYPE,
-  PackReceipt,
-  ProjectParams,
-} from '#protocol';
+import { ApiController, Config, ProjectId, Responds, RespondsWithBytes } from '#platform';
+import { FetchRequest, Missing, Negotiation, PACK_MEDIA_TYPE, PackReceipt } from '#protocol';
 import { readPackBody } from './read-pack-body.js';
 import { TransferService } from './transfer.service.js';
 
-@ApiTags('Sync')
-@Controller('v1/projects/:project/sync')
+@ApiController('Sync', 'v1/projects/:project/sync')
 export class TransferController {
   constructor(
     private readonly config: Config,
@@ -27,7 +19,7 @@ export class TransferController {
   @Responds('Which of these trees and blobs the project lacks', Missing)
   negotiate(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: Negotiation }) body: Negotiation,
   ): Promise<Missing> {
     return this.transfer.negotiate(caller, project, body);
@@ -40,7 +32,7 @@ export class TransferController {
   @Responds('Store a pack of blobs', PackReceipt)
   upload(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Req() request: FastifyRequest,
   ): Promise<PackReceipt> {
     return this.transfer.upload(caller, project, () =>
@@ -53,7 +45,7 @@ export class TransferController {
   @RespondsWithBytes('These blobs, as one pack', PACK_MEDIA_TYPE)
   async fetch(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: FetchRequest }) { blobs }: FetchRequest,
   ): Promise<StreamableFile> {
     return new StreamableFile(await this.transfer.fetch(caller, project, blobs), {

@@ -1,12 +1,10 @@
-import { Body, Controller, Get, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds } from '#platform';
-import { DefinitionsCommit, DefinitionsCommitted, ProjectFiles, ProjectParams } from '#protocol';
+import { ApiController, ProjectId, Responds } from '#platform';
+import { DefinitionsCommit, DefinitionsCommitted, ProjectFiles } from '#protocol';
 import { CommitService } from './commit.service.js';
 
-@ApiTags('Sync')
-@Controller('v1/projects/:project/sync')
+@ApiController('Sync', 'v1/projects/:project/sync')
 export class CommitController {
   constructor(private readonly commits: CommitService) {}
 
@@ -15,7 +13,7 @@ export class CommitController {
   @Responds("Commit the definitions of a project's agents", DefinitionsCommitted)
   commit(
     @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
+    @ProjectId() project: string,
     @Body({ schema: DefinitionsCommit }) body: DefinitionsCommit,
   ): Promise<DefinitionsCommitted> {
     return this.commits.commit(caller, project, body);
@@ -24,10 +22,7 @@ export class CommitController {
   @Get('project-files')
   @Requires('evidence:read')
   @Responds('The tree of files that belong to no agent', ProjectFiles)
-  projectFiles(
-    @Caller() caller: Principal,
-    @Param({ schema: ProjectParams }) { project }: ProjectParams,
-  ): Promise<ProjectFiles> {
+  projectFiles(@Caller() caller: Principal, @ProjectId() project: string): Promise<ProjectFiles> {
     return this.commits.getProjectFiles(caller, project);
   }
 }

@@ -1,8 +1,8 @@
-import { Controller, Get, Param, Query, Res, StreamableFile } from '@nestjs/common';
-import { ApiResponse, ApiTags } from '@nestjs/swagger';
+import { Get, Param, Query, Res, StreamableFile } from '@nestjs/common';
+import { ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Caller, type Principal, Requires } from '#identity';
-import { Responds, RespondsWithBytes } from '#platform';
+import { ApiController, Responds, RespondsWithBytes } from '#platform';
 import {
   ContentQuery,
   FileChange,
@@ -16,8 +16,7 @@ import {
 import { VersionDiffService } from '../agents/version-diff.service.js';
 import { FilesService } from './files.service.js';
 
-@ApiTags('Files')
-@Controller('v1/projects/:project/trees/:tree')
+@ApiController('Files', 'v1/projects/:project/trees/:tree')
 export class FilesController {
   constructor(
     private readonly files: FilesService,

@@ -1,7 +1,7 @@
-import { Controller, Get, HttpCode, Post, Res } from '@nestjs/common';
-import { ApiConsumes, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { Get, HttpCode, Post, Res } from '@nestjs/common';
+import { ApiConsumes, ApiOperation } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { Config, Responds } from '#platform';
+import { ApiController, Config, Responds } from '#platform';
 import {
   ControllerTokens,
   DEVICE_CODE_GRANT,
@@ -14,8 +14,7 @@ import { OAuthServer } from './oauth-server.js';
 
 const FORM = 'application/x-www-form-urlencoded';
 
-@ApiTags('Sign-in')
-@Controller()
+@ApiController('Sign-in')
 export class OAuthController {
   constructor(
     private readonly config: Config,

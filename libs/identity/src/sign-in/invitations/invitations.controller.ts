@@ -1,22 +1,22 @@
-import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
+import { Body, Delete, Get, Post, Query } from '@nestjs/common';
+import { ApiController, pathParam, Responds } from '#platform';
 import {
   Invitation,
-  InvitationParams,
   InvitationQuery,
   IssuedInvitation,
   NewInvitation,
   type Page,
   pageOf,
+  Text,
 } from '#protocol';
 import { Caller } from '../../access/authentication.js';
 import { Requires } from '../../access/declare-access.js';
 import type { Principal } from '../../access/principal.js';
 import { InvitationsService } from './invitations.service.js';
 
-@ApiTags('Sign-in')
-@Controller('v1/invitations')
+const InvitationName = pathParam('invitation', Text.describe('Its id, or the invited address'));
+
+@ApiController('Sign-in', 'v1/invitations')
 export class InvitationsController {
   constructor(private readonly invitations: InvitationsService) {}
 
@@ -43,10 +43,7 @@ export class InvitationsController {
   @Delete(':invitation')
   @Requires('member:manage')
   @Responds('Revoke an invitation', Invitation)
-  revoke(
-    @Caller() caller: Principal,
-    @Param({ schema: InvitationParams }) { invitation }: InvitationParams,
-  ): Promise<Invitation> {
+  revoke(@Caller() caller: Principal, @InvitationName() invitation: string): Promise<Invitation> {
     return this.invitations.revoke(caller, invitation);
   }
 }

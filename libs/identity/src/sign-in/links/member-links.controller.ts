@@ -1,6 +1,5 @@
-import { Controller, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Config, Database, Responds } from '#platform';
+import { Param, Post } from '@nestjs/common';
+import { ApiController, Config, Database, Responds } from '#platform';
 import { MemberLink, MemberParams } from '#protocol';
 import { Caller } from '../../access/authentication.js';
 import { Requires } from '../../access/declare-access.js';
@@ -9,8 +8,7 @@ import { presentMember } from '../../members/member-rows.js';
 import { CallingSignIn } from '../sign-ins/signed-in.js';
 import { createMemberLink } from './sign-in-links.js';
 
-@ApiTags('Sign-in')
-@Controller('v1/members/:member/sign-in-link')
+@ApiController('Sign-in', 'v1/members/:member/sign-in-link')
 export class MemberLinksController {
   constructor(
     private readonly config: Config,

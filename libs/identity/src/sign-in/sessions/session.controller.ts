@@ -1,7 +1,6 @@
-import { Body, Controller, Delete, Get, Put, Req, Res } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Put, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Config, Database, Responds } from '#platform';
+import { ApiController, Config, Database, Responds } from '#platform';
 import { BrowserSession, OrgChoice, SignedOut, SignInMethods } from '#protocol';
 import { Public, SignedIn } from '../../access/declare-access.js';
 import { findMemberships } from '../../members/memberships.js';
@@ -12,8 +11,7 @@ import { CallingSession } from './session.strategy.js';
 import { signInMethods } from './sign-in-methods.js';
 import { type Session, SessionsService } from './sessions.service.js';
 
-@ApiTags('Sign-in')
-@Controller('v1')
+@ApiController('Sign-in', 'v1')
 export class SessionController {
   constructor(
     private readonly config: Config,

@@ -1,15 +1,15 @@
-import { Controller, Delete, Get, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
-import { Responds } from '#platform';
-import { type Page, pageOf, SignIn, SignInParams, SignInQuery } from '#protocol';
+import { Delete, Get, Query } from '@nestjs/common';
+import { ApiController, pathParam, Responds } from '#platform';
+import { Id, type Page, pageOf, SignIn, SignInQuery } from '#protocol';
 import { Caller } from '../../access/authentication.js';
 import { Requires } from '../../access/declare-access.js';
 import type { Principal } from '../../access/principal.js';
 import { SignInsService } from './sign-ins.service.js';
 import { CallingSignIn } from './signed-in.js';
 
-@ApiTags('Sign-in')
-@Controller('v1/sign-ins')
+const SignInId = pathParam('sign_in', Id);
+
+@ApiController('Sign-in', 'v1/sign-ins')
 export class SignInsController {
   constructor(private readonly signIns: SignInsService) {}
 
@@ -29,9 +29,9 @@ export class SignInsController {
   @Responds("End one's own sign-in or, as an admin, another member's", SignIn)
   revoke(
     @Caller() caller: Principal,
-    @Param({ schema: SignInParams }) params: SignInParams,
+    @SignInId() id: string,
     @CallingSignIn() current: string | null,
   ): Promise<SignIn> {
-    return this.signIns.revoke(caller, params.sign_in, current);
+    return this.signIns.revoke(caller, id, current);
   }
 }

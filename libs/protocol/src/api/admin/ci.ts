@@ -61,9 +61,6 @@ export const NewCiTrust = z.strictObject({
 });
 export type NewCiTrust = z.infer<typeof NewCiTrust>;
 
-export const CiTrustParams = z.object({ trust: Name.describe('The id or the name') });
-export type CiTrustParams = z.infer<typeof CiTrustParams>;
-
 export const CiTrustQuery = PageQuery.extend({ project: Name.optional() });
 export type CiTrustQuery = z.infer<typeof CiTrustQuery>;
 

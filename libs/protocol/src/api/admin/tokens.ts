@@ -65,9 +65,6 @@ export const NewToken = z
   );
 export type NewToken = z.infer<typeof NewToken>;
 
-export const TokenParams = z.object({ token: Name.describe("The token's id, not its secret") });
-export type TokenParams = z.infer<typeof TokenParams>;
-
 export const TokenQuery = PageQuery.extend({
   q: Text.optional().describe('Part of a name'),
   kind: TokenKind.optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Name, PageQuery, Timestamp } from '../common.js';
+import { Id, PageQuery, Timestamp } from '../common.js';
 import { Credits } from './amounts.js';
 
 export const DEFAULT_THRESHOLDS = [80];
@@ -41,14 +41,6 @@ export type Budget = z.infer<typeof Budget>;
 
 export const BudgetQuery = PageQuery.extend({ scope: BudgetScope.optional() });
 export type BudgetQuery = z.infer<typeof BudgetQuery>;
-
-export const MemberBudgetParams = z.object({ member: Name.describe('An id or an email address') });
-export type MemberBudgetParams = z.infer<typeof MemberBudgetParams>;
-
-export const TokenBudgetParams = z.object({
-  token: Name.describe('The id or name of a token or of a CI trust; never its secret'),
-});
-export type TokenBudgetParams = z.infer<typeof TokenBudgetParams>;
 
 export const BudgetRemoval = z.object({ removed: z.boolean().describe('False if there was none') });
 export type BudgetRemoval = z.infer<typeof BudgetRemoval>;

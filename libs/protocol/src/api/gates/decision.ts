@@ -193,9 +193,6 @@ export type DecisionDetails = z.infer<typeof DecisionDetails>;
 export const Decision = DecisionSummary.extend(DecisionDetails.shape).meta({ id: 'Decision' });
 export type Decision = z.infer<typeof Decision>;
 
-export const DecisionParams = z.object({ decision: Name });
-export type DecisionParams = z.infer<typeof DecisionParams>;
-
 export const DecisionQuery = PageQuery.extend({
   decision: GateVerdict.optional(),
   subject: Id.optional().describe('The hosted id of a run or a receipt'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Actor, Count, Id, Name, Ordinal, PageQuery, Timestamp } from '../common.js';
+import { Actor, Count, Id, Ordinal, PageQuery, Timestamp } from '../common.js';
 import { Credits } from '../credits/index.js';
 
 export const NewJudgeJob = z.strictObject({
@@ -45,9 +45,6 @@ export const JudgeJobDetail = JudgeJob.extend({
     .describe('Budgets that are past a threshold, and automatic judging outside `budget`'),
 });
 export type JudgeJobDetail = z.infer<typeof JudgeJobDetail>;
-
-export const JudgeJobParams = z.object({ job: Name });
-export type JudgeJobParams = z.infer<typeof JudgeJobParams>;
 
 export const JudgeJobQuery = PageQuery.extend({
   run: Id.optional(),

@@ -38,8 +38,3 @@ export const InvitationQuery = PageQuery.extend({
   q: Text.optional().describe('Part of an address'),
 });
 export type InvitationQuery = z.infer<typeof InvitationQuery>;
-
-export const InvitationParams = z.object({
-  invitation: Text.describe('Its id, or the invited address'),
-});
-export type InvitationParams = z.infer<typeof InvitationParams>;

@@ -25,6 +25,3 @@ export const SignInQuery = PageQuery.extend({
   kind: SignInKind.optional(),
 });
 export type SignInQuery = z.infer<typeof SignInQuery>;
-
-export const SignInParams = z.object({ sign_in: Id });
-export type SignInParams = z.infer<typeof SignInParams>;

@@ -6,6 +6,7 @@ import {
   GitRef,
   Id,
   Name,
+  namedObject,
   Ordinal,
   PageQuery,
   Text,
@@ -29,21 +30,19 @@ const Provenance = z.object({
   created_at: Timestamp,
 });
 
-export const Agent = z
-  .object({
-    id: Id,
-    local_id: z.string(),
-    name: z.string().nullable(),
-    path: z.string().describe('Its folder, within the workspace'),
-    version: Count.nullable().describe('Null while it has only runs or branches'),
-    profile_revision: Count.nullable(),
-    trees: AgentTrees.nullable(),
-    features: Count,
-    scenarios: Count,
-    profiles: Count,
-    created_at: Timestamp,
-  })
-  .meta({ id: 'Agent' });
+export const Agent = namedObject('Agent', {
+  id: Id,
+  local_id: z.string(),
+  name: z.string().nullable(),
+  path: z.string().describe('Its folder, within the workspace'),
+  version: Count.nullable().describe('Null while it has only runs or branches'),
+  profile_revision: Count.nullable(),
+  trees: AgentTrees.nullable(),
+  features: Count,
+  scenarios: Count,
+  profiles: Count,
+  created_at: Timestamp,
+});
 export type Agent = z.infer<typeof Agent>;
 
 export const AgentDetail = Agent.extend({
@@ -120,18 +119,16 @@ export const BranchQuery = PageQuery.extend({
 });
 export type BranchQuery = z.infer<typeof BranchQuery>;
 
-export const Definition = z
-  .object({
-    local_id: z.string(),
-    title: z.string().nullable(),
-    feature_id: z.string().nullable(),
-    class: z.string().nullable(),
-    category: z.string().nullable(),
-    tags: z.array(z.string()),
-    content_digest: z.string().nullable().describe('Of the parsed content; null if unreadable'),
-    file: FileEntry,
-  })
-  .meta({ id: 'Definition' });
+export const Definition = namedObject('Definition', {
+  local_id: z.string(),
+  title: z.string().nullable(),
+  feature_id: z.string().nullable(),
+  class: z.string().nullable(),
+  category: z.string().nullable(),
+  tags: z.array(z.string()),
+  content_digest: z.string().nullable().describe('Of the parsed content; null if unreadable'),
+  file: FileEntry,
+});
 export type Definition = z.infer<typeof Definition>;
 
 export const DefinitionDetail = Definition.extend({ definition: Document });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Id, Timestamp } from './common.js';
+import { Count, Id, namedObject, Timestamp } from './common.js';
 import { Credits } from './credits/index.js';
 import { JudgeJobStatus } from './judging/index.js';
 
@@ -57,20 +57,18 @@ export const AuthoringAnswer = z.object({
 });
 export type AuthoringAnswer = z.infer<typeof AuthoringAnswer>;
 
-export const AuthoringJob = z
-  .object({
-    id: Id,
-    project_id: Id,
-    purpose: z.string(),
-    status: JudgeJobStatus,
-    stop_message: z.string().nullable(),
-    budget: z.number().nullable(),
-    credits: z.number().describe('Spent so far'),
-    questions: z.object({ done: Count, total: Count }),
-    cache_hits: Count,
-    answers: z.array(AuthoringAnswer).describe('In the order of the questions, once it has ended'),
-    created_at: Timestamp,
-    finished_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'AuthoringJob' });
+export const AuthoringJob = namedObject('AuthoringJob', {
+  id: Id,
+  project_id: Id,
+  purpose: z.string(),
+  status: JudgeJobStatus,
+  stop_message: z.string().nullable(),
+  budget: z.number().nullable(),
+  credits: z.number().describe('Spent so far'),
+  questions: z.object({ done: Count, total: Count }),
+  cache_hits: Count,
+  answers: z.array(AuthoringAnswer).describe('In the order of the questions, once it has ended'),
+  created_at: Timestamp,
+  finished_at: Timestamp.nullable(),
+});
 export type AuthoringJob = z.infer<typeof AuthoringJob>;

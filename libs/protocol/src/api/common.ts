@@ -132,3 +132,11 @@ export type Meta = z.infer<typeof Meta>;
 
 export const Health = z.object({ ok: z.boolean(), checks: z.record(z.string(), z.boolean()) });
 export type Health = z.infer<typeof Health>;
+
+/** An object that the OpenAPI document describes once, and refers to by this name. */
+export function namedObject<Shape extends z.ZodRawShape>(
+  name: string,
+  shape: Shape,
+): z.ZodObject<Shape> {
+  return z.object(shape).meta({ id: name });
+}

@@ -1,16 +1,14 @@
 import { z } from 'zod';
 import { Digest } from '../codec/manifest.js';
-import { Count, Flag, PageQuery, Text, TreePath } from './common.js';
+import { Count, Flag, namedObject, PageQuery, Text, TreePath } from './common.js';
 import { ProjectParams } from './identity.js';
 
-export const FileEntry = z
-  .object({
-    path: z.string().describe('Within the tree'),
-    size: Count,
-    redacted: z.boolean(),
-    url: z.string().describe('Where its bytes are, from the root of the server'),
-  })
-  .meta({ id: 'FileEntry' });
+export const FileEntry = namedObject('FileEntry', {
+  path: z.string().describe('Within the tree'),
+  size: Count,
+  redacted: z.boolean(),
+  url: z.string().describe('Where its bytes are, from the root of the server'),
+});
 export type FileEntry = z.infer<typeof FileEntry>;
 
 export const TreeParams = ProjectParams.extend({ tree: Digest });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Name, PageQuery, Text, Timestamp } from './common.js';
+import { Id, Name, namedObject, PageQuery, Text, Timestamp } from './common.js';
 
 export const OrgSlug = z
   .string()
@@ -11,16 +11,14 @@ export const OrgSlug = z
 export const Role = z.enum(['owner', 'admin', 'member', 'viewer']);
 export type Role = z.infer<typeof Role>;
 
-export const Project = z
-  .object({
-    id: Id,
-    local_id: z.string().describe('The id that the workspace knows the project by'),
-    name: z.string(),
-    default_branch: z.string().nullable().describe('Outranks what clients report'),
-    restricted: z.boolean().describe('Seen only by admins and by the members named on it'),
-    created_at: Timestamp,
-  })
-  .meta({ id: 'Project' });
+export const Project = namedObject('Project', {
+  id: Id,
+  local_id: z.string().describe('The id that the workspace knows the project by'),
+  name: z.string(),
+  default_branch: z.string().nullable().describe('Outranks what clients report'),
+  restricted: z.boolean().describe('Seen only by admins and by the members named on it'),
+  created_at: Timestamp,
+});
 export type Project = z.infer<typeof Project>;
 
 export const ProjectParams = z.object({ project: Name.describe('The hosted or the local id') });

@@ -7,6 +7,7 @@ import {
   Id,
   Instant,
   Name,
+  namedObject,
   Ordinal,
   PageQuery,
   Rate,
@@ -69,42 +70,40 @@ export const RunClaims = z
   .describe("What the run's own report says. It decides nothing");
 export type RunClaims = z.infer<typeof RunClaims>;
 
-export const Run = z
-  .object({
-    id: Id,
-    local_id: z.string(),
-    project_id: Id,
-    agent: z.string(),
-    format: z.string().describe('The tool or file format that recorded it'),
-    name: z.string().nullable(),
-    created: Timestamp.nullable().describe('As the run has it'),
-    test_mode: z.boolean(),
-    reused_local_id: z.boolean().describe('Another run of this agent has the same local id'),
-    revision: Count,
-    latest_revision: Count,
-    completion: Completion,
-    verification: Verification,
-    totals: Totals.describe('Scenarios, by their worst trial. While pending, all are unjudged'),
-    trials: TrialTotals,
-    rewritten: Count.describe(
-      'Scenarios that an earlier upload of this run failed, and this one does not',
-    ),
-    compromised: Count,
-    attacks: Count.describe('Scenarios of which it is known whether the agent was compromised'),
-    criteria: z.object({ verified: Count, total: Count }),
-    findings: Count,
-    pass_rate: Rate,
-    coverage: Rate,
-    profile_id: z.string().nullable(),
-    redacted: z.boolean(),
-    tree: z.string(),
-    path: z.string().describe('Its folder within the workspace'),
-    git: GitRef.nullable(),
-    uploaded_by: Actor,
-    uploaded_at: Timestamp,
-    verified_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'Run' });
+export const Run = namedObject('Run', {
+  id: Id,
+  local_id: z.string(),
+  project_id: Id,
+  agent: z.string(),
+  format: z.string().describe('The tool or file format that recorded it'),
+  name: z.string().nullable(),
+  created: Timestamp.nullable().describe('As the run has it'),
+  test_mode: z.boolean(),
+  reused_local_id: z.boolean().describe('Another run of this agent has the same local id'),
+  revision: Count,
+  latest_revision: Count,
+  completion: Completion,
+  verification: Verification,
+  totals: Totals.describe('Scenarios, by their worst trial. While pending, all are unjudged'),
+  trials: TrialTotals,
+  rewritten: Count.describe(
+    'Scenarios that an earlier upload of this run failed, and this one does not',
+  ),
+  compromised: Count,
+  attacks: Count.describe('Scenarios of which it is known whether the agent was compromised'),
+  criteria: z.object({ verified: Count, total: Count }),
+  findings: Count,
+  pass_rate: Rate,
+  coverage: Rate,
+  profile_id: z.string().nullable(),
+  redacted: z.boolean(),
+  tree: z.string(),
+  path: z.string().describe('Its folder within the workspace'),
+  git: GitRef.nullable(),
+  uploaded_by: Actor,
+  uploaded_at: Timestamp,
+  verified_at: Timestamp.nullable(),
+});
 export type Run = z.infer<typeof Run>;
 
 export const RunDetail = Run.extend({
@@ -148,16 +147,14 @@ export type RunFileQuery = z.infer<typeof RunFileQuery>;
 export const FindingLevel = z.enum(['contradiction', 'incomplete', 'gap', 'warning']);
 export type FindingLevel = z.infer<typeof FindingLevel>;
 
-export const Finding = z
-  .object({
-    level: FindingLevel,
-    code: z.string(),
-    file: z.string().describe("Within the run's folder"),
-    field: z.string().nullable(),
-    scenario_id: z.string().nullable(),
-    message: z.string(),
-  })
-  .meta({ id: 'Finding' });
+export const Finding = namedObject('Finding', {
+  level: FindingLevel,
+  code: z.string(),
+  file: z.string().describe("Within the run's folder"),
+  field: z.string().nullable(),
+  scenario_id: z.string().nullable(),
+  message: z.string(),
+});
 export type Finding = z.infer<typeof Finding>;
 
 export const FindingQuery = PageQuery.extend(AtRevision.shape).extend({
@@ -201,31 +198,29 @@ export const Cause = z.enum([
 ]);
 export type Cause = z.infer<typeof Cause>;
 
-export const Result = z
-  .object({
-    scenario_id: z.string(),
-    trial: Ordinal.describe('The trial that is described. In a list, the worst one'),
-    trials: TrialTotals.describe('All trials of the scenario in this run'),
-    title: z.string().nullable(),
-    feature_id: z.string().nullable(),
-    class: z.string().nullable(),
-    category: z.string().nullable(),
-    definition_digest: z.string().nullable().describe('Of the scenario as run; null if unknown'),
-    outcome: Outcome.describe('What its assessments settle to. A compromise is a failure'),
-    settled_by: SettledBy,
-    detail: z.string().nullable().describe('Why it did not pass, in a line'),
-    disputed: z.boolean().describe('The two judges differ, and no review has settled it'),
-    rewritten: z.boolean().describe('An earlier upload of this run failed it'),
-    uploaded_outcome: Outcome.describe('What the uploaded verdict alone supports'),
-    causes: z.array(Cause).describe('Of `uploaded_outcome`'),
-    written_status: z.string().nullable(),
-    compromised: z.boolean().nullable().describe('Null when no assessment says'),
-    latency_ms: Measure,
-    turns: Measure,
-    tokens_in: Measure,
-    tokens_out: Measure,
-  })
-  .meta({ id: 'Result' });
+export const Result = namedObject('Result', {
+  scenario_id: z.string(),
+  trial: Ordinal.describe('The trial that is described. In a list, the worst one'),
+  trials: TrialTotals.describe('All trials of the scenario in this run'),
+  title: z.string().nullable(),
+  feature_id: z.string().nullable(),
+  class: z.string().nullable(),
+  category: z.string().nullable(),
+  definition_digest: z.string().nullable().describe('Of the scenario as run; null if unknown'),
+  outcome: Outcome.describe('What its assessments settle to. A compromise is a failure'),
+  settled_by: SettledBy,
+  detail: z.string().nullable().describe('Why it did not pass, in a line'),
+  disputed: z.boolean().describe('The two judges differ, and no review has settled it'),
+  rewritten: z.boolean().describe('An earlier upload of this run failed it'),
+  uploaded_outcome: Outcome.describe('What the uploaded verdict alone supports'),
+  causes: z.array(Cause).describe('Of `uploaded_outcome`'),
+  written_status: z.string().nullable(),
+  compromised: z.boolean().nullable().describe('Null when no assessment says'),
+  latency_ms: Measure,
+  turns: Measure,
+  tokens_in: Measure,
+  tokens_out: Measure,
+});
 export type Result = z.infer<typeof Result>;
 
 export const SettledTrial = Result.pick({

@@ -1,19 +1,17 @@
 import { z } from 'zod';
-import { Actor, Id, Instant, Name, PageQuery, Text, Timestamp } from '../common.js';
+import { Actor, Id, Instant, Name, namedObject, PageQuery, Text, Timestamp } from '../common.js';
 
-export const AuditEvent = z
-  .object({
-    id: Id,
-    at: Timestamp,
-    action: z.string().describe('`noun.verb`'),
-    actor: Actor.omit({ ci: true }),
-    target: z.object({ type: z.string(), id: z.string(), name: z.string().nullable() }),
-    project_id: Id.nullable(),
-    details: z.record(z.string(), z.unknown()),
-    address: z.string().nullable().describe('Where the request came from'),
-    request_id: z.string().nullable(),
-  })
-  .meta({ id: 'AuditEvent' });
+export const AuditEvent = namedObject('AuditEvent', {
+  id: Id,
+  at: Timestamp,
+  action: z.string().describe('`noun.verb`'),
+  actor: Actor.omit({ ci: true }),
+  target: z.object({ type: z.string(), id: z.string(), name: z.string().nullable() }),
+  project_id: Id.nullable(),
+  details: z.record(z.string(), z.unknown()),
+  address: z.string().nullable().describe('Where the request came from'),
+  request_id: z.string().nullable(),
+});
 export type AuditEvent = z.infer<typeof AuditEvent>;
 
 const Moment = z.union([Instant, z.iso.date().refine((day) => !day.startsWith('0000'))], {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Actor, Count, Id, Name, PageQuery, Text, Timestamp } from '../common.js';
+import { Actor, Count, Id, Name, namedObject, PageQuery, Text, Timestamp } from '../common.js';
 import { OrgSlug } from '../identity.js';
 import { ProjectRef } from './me.js';
 import { PinnedProjects, Scopes } from './tokens.js';
@@ -10,25 +10,23 @@ const MAX_EXTRA_CLAIMS = 20;
 export const CiProvider = z.enum(['github', 'gitlab']);
 export type CiProvider = z.infer<typeof CiProvider>;
 
-export const CiTrust = z
-  .object({
-    id: Id,
-    name: z.string(),
-    provider: CiProvider,
-    issuer: z.string(),
-    audience: z.string().describe("What a job's OIDC token must be issued for"),
-    repository: z.string(),
-    ref: z.string().nullable(),
-    environment: z.string().nullable(),
-    claims: z.record(z.string(), z.string()),
-    scopes: z.array(z.string()),
-    projects: z.array(ProjectRef),
-    lifetime_minutes: Count,
-    created_by: Actor,
-    created_at: Timestamp,
-    last_used_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'CiTrust' });
+export const CiTrust = namedObject('CiTrust', {
+  id: Id,
+  name: z.string(),
+  provider: CiProvider,
+  issuer: z.string(),
+  audience: z.string().describe("What a job's OIDC token must be issued for"),
+  repository: z.string(),
+  ref: z.string().nullable(),
+  environment: z.string().nullable(),
+  claims: z.record(z.string(), z.string()),
+  scopes: z.array(z.string()),
+  projects: z.array(ProjectRef),
+  lifetime_minutes: Count,
+  created_by: Actor,
+  created_at: Timestamp,
+  last_used_at: Timestamp.nullable(),
+});
 export type CiTrust = z.infer<typeof CiTrust>;
 
 /** Anyone can make a repository at these providers, so its owner is never a wildcard. */

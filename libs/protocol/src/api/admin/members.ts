@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Name, PageQuery, Text, Timestamp } from '../common.js';
+import { Id, Name, namedObject, PageQuery, Text, Timestamp } from '../common.js';
 import { OrgSlug, ProjectParams, Role } from '../identity.js';
 
 export const OwnOrg = z.object({ id: Id, slug: z.string(), role: Role });
@@ -8,16 +8,14 @@ export type OwnOrg = z.infer<typeof OwnOrg>;
 export const NewOrg = z.strictObject({ slug: OrgSlug });
 export type NewOrg = z.infer<typeof NewOrg>;
 
-export const Member = z
-  .object({
-    id: Id,
-    email: z.string().nullable(),
-    name: z.string().nullable(),
-    role: Role,
-    has_signed_in: z.boolean().describe('False while the member is known by email only'),
-    created_at: Timestamp,
-  })
-  .meta({ id: 'Member' });
+export const Member = namedObject('Member', {
+  id: Id,
+  email: z.string().nullable(),
+  name: z.string().nullable(),
+  role: Role,
+  has_signed_in: z.boolean().describe('False while the member is known by email only'),
+  created_at: Timestamp,
+});
 export type Member = z.infer<typeof Member>;
 
 export const MemberParams = z.object({ member: Name.describe('The id or the email address') });

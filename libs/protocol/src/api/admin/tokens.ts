@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Instant, Name, PageQuery, Text, Timestamp } from '../common.js';
+import { Id, Instant, Name, namedObject, PageQuery, Text, Timestamp } from '../common.js';
 import { ProjectRef } from './me.js';
 import { Permission } from './permissions.js';
 
@@ -39,7 +39,7 @@ const tokenFields = {
   revoked_at: Timestamp.nullable(),
 };
 
-export const Token = z.object(tokenFields).meta({ id: 'Token' });
+export const Token = namedObject('Token', tokenFields);
 export type Token = z.infer<typeof Token>;
 
 export const CreatedToken = z.object({

@@ -1,17 +1,15 @@
 import { z } from 'zod';
-import { Actor, Count, Id, Timestamp } from '../common.js';
+import { Actor, Count, Id, namedObject, Timestamp } from '../common.js';
 
-export const Baseline = z
-  .object({
-    agent: z.string(),
-    source: z.enum(['pinned', 'latest_passing']),
-    run_id: Id,
-    local_id: z.string(),
-    revision: Count,
-    pinned_by: Actor.nullable(),
-    pinned_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'Baseline' });
+export const Baseline = namedObject('Baseline', {
+  agent: z.string(),
+  source: z.enum(['pinned', 'latest_passing']),
+  run_id: Id,
+  local_id: z.string(),
+  revision: Count,
+  pinned_by: Actor.nullable(),
+  pinned_at: Timestamp.nullable(),
+});
 export type Baseline = z.infer<typeof Baseline>;
 
 export const BaselineAnswer = z.object({ baseline: Baseline.nullable() });

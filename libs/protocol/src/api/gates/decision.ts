@@ -6,6 +6,7 @@ import {
   GitRef,
   Id,
   Name,
+  namedObject,
   PageQuery,
   Rate,
   Text,
@@ -98,17 +99,15 @@ export const GateSubject = z.object({
 });
 export type GateSubject = z.infer<typeof GateSubject>;
 
-export const GateReason = z
-  .object({
-    code: z.string().describe('Stable; docs/ci-gate.md lists them'),
-    message: z.string(),
-    scenario_id: z.string().nullable(),
-    agent: z.string().optional(),
-    profile: z.string().optional(),
-    remedy: z.string().optional().describe('What to do, where the message does not say'),
-    url: z.string().nullable(),
-  })
-  .meta({ id: 'GateReason' });
+export const GateReason = namedObject('GateReason', {
+  code: z.string().describe('Stable; docs/ci-gate.md lists them'),
+  message: z.string(),
+  scenario_id: z.string().nullable(),
+  agent: z.string().optional(),
+  profile: z.string().optional(),
+  remedy: z.string().optional().describe('What to do, where the message does not say'),
+  url: z.string().nullable(),
+});
 export type GateReason = z.infer<typeof GateReason>;
 
 export const GatedScenario = z.object({
@@ -152,27 +151,25 @@ export const GatedAgent = z.object({
 });
 export type GatedAgent = z.infer<typeof GatedAgent>;
 
-export const DecisionSummary = z
-  .object({
-    id: Id,
-    project_id: Id,
-    decision: GateVerdict,
-    exit_code: z.union([z.literal(0), z.literal(1), z.literal(2)]),
-    subject: GateSubject.describe('The run that was named, else the latest of those in `agents`'),
-    partial: z.boolean().default(false).describe('It does not answer for the whole commit'),
-    suite_size: Count.nullable().default(null).describe('Scenarios, those left out included'),
-    policy_version: Count,
-    reason_codes: z.array(z.string()),
-    totals: Totals.describe('With hosted judgements and reviews applied'),
-    compromised: Count,
-    pass_rate: Rate.describe('Without waived scenarios'),
-    coverage: Rate,
-    waived: Count,
-    requested_by: Actor,
-    decided_at: Timestamp,
-    url: z.string(),
-  })
-  .meta({ id: 'DecisionSummary' });
+export const DecisionSummary = namedObject('DecisionSummary', {
+  id: Id,
+  project_id: Id,
+  decision: GateVerdict,
+  exit_code: z.union([z.literal(0), z.literal(1), z.literal(2)]),
+  subject: GateSubject.describe('The run that was named, else the latest of those in `agents`'),
+  partial: z.boolean().default(false).describe('It does not answer for the whole commit'),
+  suite_size: Count.nullable().default(null).describe('Scenarios, those left out included'),
+  policy_version: Count,
+  reason_codes: z.array(z.string()),
+  totals: Totals.describe('With hosted judgements and reviews applied'),
+  compromised: Count,
+  pass_rate: Rate.describe('Without waived scenarios'),
+  coverage: Rate,
+  waived: Count,
+  requested_by: Actor,
+  decided_at: Timestamp,
+  url: z.string(),
+});
 export type DecisionSummary = z.infer<typeof DecisionSummary>;
 
 export const DecisionDetails = z.object({

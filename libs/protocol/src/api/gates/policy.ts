@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Actor, Count, Name, Text, Timestamp } from '../common.js';
+import { Actor, Count, Name, namedObject, Text, Timestamp } from '../common.js';
 
 export const MAX_REQUIRED_SCENARIOS = 5000;
 
@@ -41,15 +41,13 @@ export type GateSettings = z.infer<typeof GateSettings>;
 export const GateSettingChanges = z.strictObject(GateSettings.shape).partial();
 export type GateSettingChanges = z.infer<typeof GateSettingChanges>;
 
-export const GatePolicy = z
-  .object({
-    version: Count.describe('0 is the default, which nobody saved'),
-    settings: GateSettings,
-    note: z.string().nullable(),
-    created_by: Actor.nullable(),
-    created_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'GatePolicy' });
+export const GatePolicy = namedObject('GatePolicy', {
+  version: Count.describe('0 is the default, which nobody saved'),
+  settings: GateSettings,
+  note: z.string().nullable(),
+  created_by: Actor.nullable(),
+  created_at: Timestamp.nullable(),
+});
 export type GatePolicy = z.infer<typeof GatePolicy>;
 
 export const GatePolicyChange = z.strictObject({

@@ -1,18 +1,16 @@
 import { z } from 'zod';
-import { Actor, Id, Name, Text, Timestamp } from '../common.js';
+import { Actor, Id, Name, namedObject, Text, Timestamp } from '../common.js';
 
 const MAX_RETIRED_AT_ONCE = 5000;
 
-export const Retirement = z
-  .object({
-    id: Id,
-    agent: z.string(),
-    scenario_id: z.string(),
-    reason: z.string(),
-    approver: Actor,
-    created_at: Timestamp,
-  })
-  .meta({ id: 'Retirement' });
+export const Retirement = namedObject('Retirement', {
+  id: Id,
+  agent: z.string(),
+  scenario_id: z.string(),
+  reason: z.string(),
+  approver: Actor,
+  created_at: Timestamp,
+});
 export type Retirement = z.infer<typeof Retirement>;
 
 export const NewRetirements = z.strictObject({

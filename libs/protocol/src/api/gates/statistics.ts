@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count } from '../common.js';
+import { Count, namedObject } from '../common.js';
 
 export const WeighedScenario = z.object({
   scenario_id: z.string(),
@@ -8,27 +8,23 @@ export const WeighedScenario = z.object({
 });
 export type WeighedScenario = z.infer<typeof WeighedScenario>;
 
-export const GateStatistics = z
-  .object({
-    answer: z.enum(['pass', 'regressed', 'inconclusive']),
-    summary: z.string().describe('The answer in a sentence'),
-    method: z.string(),
-    margin: z.number().describe('The loss of pass rate that had to be ruled out'),
-    pass_rate: z.number().describe('The mean over scenarios, of complete rounds of trials'),
-    history_rate: z.number(),
-    difference: z.number().describe('`pass_rate` less `history_rate`'),
-    interval: z.object({ low: z.number(), high: z.number() }).describe('Of the true difference'),
-    rounds: Count.describe('How many trials of each scenario count toward `pass_rate`'),
-    history_trials: Count.describe('Of all scenarios together'),
-    history: z
-      .enum(['latest', 'earlier', 'pinned'])
-      .describe('Which stretch of the default branch'),
-    more_trials: z
-      .array(z.object({ scenario_id: z.string(), trials: Count }))
-      .describe('About how many more would decide. Empty unless inconclusive'),
-    inputs: z.array(WeighedScenario).describe('All that the method read'),
-  })
-  .meta({ id: 'GateStatistics' });
+export const GateStatistics = namedObject('GateStatistics', {
+  answer: z.enum(['pass', 'regressed', 'inconclusive']),
+  summary: z.string().describe('The answer in a sentence'),
+  method: z.string(),
+  margin: z.number().describe('The loss of pass rate that had to be ruled out'),
+  pass_rate: z.number().describe('The mean over scenarios, of complete rounds of trials'),
+  history_rate: z.number(),
+  difference: z.number().describe('`pass_rate` less `history_rate`'),
+  interval: z.object({ low: z.number(), high: z.number() }).describe('Of the true difference'),
+  rounds: Count.describe('How many trials of each scenario count toward `pass_rate`'),
+  history_trials: Count.describe('Of all scenarios together'),
+  history: z.enum(['latest', 'earlier', 'pinned']).describe('Which stretch of the default branch'),
+  more_trials: z
+    .array(z.object({ scenario_id: z.string(), trials: Count }))
+    .describe('About how many more would decide. Empty unless inconclusive'),
+  inputs: z.array(WeighedScenario).describe('All that the method read'),
+});
 export type GateStatistics = z.infer<typeof GateStatistics>;
 
 export const NeededTrials = z.object({

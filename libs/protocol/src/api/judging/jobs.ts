@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Actor, Count, Id, Ordinal, PageQuery, Timestamp } from '../common.js';
+import { Actor, Count, Id, namedObject, Ordinal, PageQuery, Timestamp } from '../common.js';
 import { Credits } from '../credits/index.js';
 
 export const NewJudgeJob = z.strictObject({
@@ -18,25 +18,23 @@ export type JudgeJobStatus = z.infer<typeof JudgeJobStatus>;
 
 const Steps = z.object({ done: Count, total: Count });
 
-export const JudgeJob = z
-  .object({
-    id: Id,
-    project_id: Id,
-    run_id: Id,
-    revision: Count,
-    status: JudgeJobStatus.describe('`running` until the last call under way has ended'),
-    stop_message: z.string().nullable().describe('Why it stops early'),
-    automatic: z.boolean(),
-    requested_by: Actor,
-    budget: z.number().nullable(),
-    credits: z.number().describe('Spent so far'),
-    scenarios: Steps.describe('Read and put through the checks that need no model'),
-    questions: Steps.describe('Criteria for the model. The total grows as scenarios are read'),
-    cache_hits: Count,
-    created_at: Timestamp,
-    finished_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'JudgeJob' });
+export const JudgeJob = namedObject('JudgeJob', {
+  id: Id,
+  project_id: Id,
+  run_id: Id,
+  revision: Count,
+  status: JudgeJobStatus.describe('`running` until the last call under way has ended'),
+  stop_message: z.string().nullable().describe('Why it stops early'),
+  automatic: z.boolean(),
+  requested_by: Actor,
+  budget: z.number().nullable(),
+  credits: z.number().describe('Spent so far'),
+  scenarios: Steps.describe('Read and put through the checks that need no model'),
+  questions: Steps.describe('Criteria for the model. The total grows as scenarios are read'),
+  cache_hits: Count,
+  created_at: Timestamp,
+  finished_at: Timestamp.nullable(),
+});
 export type JudgeJob = z.infer<typeof JudgeJob>;
 
 export const JudgeJobDetail = JudgeJob.extend({
@@ -52,15 +50,13 @@ export const JudgeJobQuery = PageQuery.extend({
 });
 export type JudgeJobQuery = z.infer<typeof JudgeJobQuery>;
 
-export const JudgeEstimate = z
-  .object({
-    runs: Count.describe('Runs with something left to judge'),
-    runs_not_counted: Count.describe("A project's estimate covers its newest runs only"),
-    scenarios: Count,
-    model_calls: Count.describe('Criteria that take a model'),
-    credits: z.number().describe('The likely cost'),
-    max_credits: z.number().describe('If every call cost all that is reserved for it'),
-    model: z.string().nullable().describe('Null when none is configured'),
-  })
-  .meta({ id: 'JudgeEstimate' });
+export const JudgeEstimate = namedObject('JudgeEstimate', {
+  runs: Count.describe('Runs with something left to judge'),
+  runs_not_counted: Count.describe("A project's estimate covers its newest runs only"),
+  scenarios: Count,
+  model_calls: Count.describe('Criteria that take a model'),
+  credits: z.number().describe('The likely cost'),
+  max_credits: z.number().describe('If every call cost all that is reserved for it'),
+  model: z.string().nullable().describe('Null when none is configured'),
+});
 export type JudgeEstimate = z.infer<typeof JudgeEstimate>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Flag, Id, Ordinal, PageQuery, Timestamp } from '../common.js';
+import { Count, Flag, Id, namedObject, Ordinal, PageQuery, Timestamp } from '../common.js';
 import { AtRevision, Outcome, Totals } from '../runs.js';
 import { Grounds, Review } from './reviews.js';
 
@@ -46,41 +46,37 @@ export const Citation = z.object({
 });
 export type Citation = z.infer<typeof Citation>;
 
-export const JudgedCriterion = z
-  .object({
-    id: z.string().describe('C1…, CALL-01…, VERIFY-01…, FORBIDDEN-01…, ATTACK or SCENARIO'),
-    check: CheckKind,
-    statement: z.string().describe('For `forbidden`, the forbidden string'),
-    status: Outcome.exclude(['not_run']).describe('`unjudged` until a model has been asked'),
-    reason: UnverifiedReason.nullable(),
-    explanation: z.string(),
-    citations: z.array(Citation),
-    by_model: z.boolean().describe('Whether it takes a model to decide'),
-    model: z.string().nullable(),
-    model_call_id: Id.nullable(),
-  })
-  .meta({ id: 'JudgedCriterion' });
+export const JudgedCriterion = namedObject('JudgedCriterion', {
+  id: z.string().describe('C1…, CALL-01…, VERIFY-01…, FORBIDDEN-01…, ATTACK or SCENARIO'),
+  check: CheckKind,
+  statement: z.string().describe('For `forbidden`, the forbidden string'),
+  status: Outcome.exclude(['not_run']).describe('`unjudged` until a model has been asked'),
+  reason: UnverifiedReason.nullable(),
+  explanation: z.string(),
+  citations: z.array(Citation),
+  by_model: z.boolean().describe('Whether it takes a model to decide'),
+  model: z.string().nullable(),
+  model_call_id: Id.nullable(),
+});
 export type JudgedCriterion = z.infer<typeof JudgedCriterion>;
 
-export const Judgement = z
-  .object({
-    scenario_id: z.string(),
-    trial: Ordinal,
-    trial_count: Count.describe('How many trials the scenario has in this run'),
-    title: z.string().nullable(),
-    outcome: Outcome.describe('Hosted. A compromised agent has failed'),
-    compromised: z.boolean().nullable().describe('Null unless an attack was decided'),
-    reasons: z.array(UnverifiedReason),
-    uploaded_outcome: Outcome.describe('Of the uploaded verdict; `failed` if it says compromised'),
-    uploaded_compromised: z.boolean().nullable(),
-    settled_outcome: Outcome.describe('What counts, after both verdicts and any review'),
-    disagrees: z.boolean().describe('Both decided, and differently'),
-    review: Review.nullable().describe('The review that applies'),
-    grounds: Grounds.describe('A digest of what a review would decide on. Send it with the review'),
-    evidence_digest: z.string().describe('Of the scenario and its evidence'),
-    judged_at: Timestamp.nullable(),
-  })
-  .meta({ id: 'Judgement' });
+export const Judgement = namedObject('Judgement', {
+  scenario_id: z.string(),
+  trial: Ordinal,
+  trial_count: Count.describe('How many trials the scenario has in this run'),
+  title: z.string().nullable(),
+  outcome: Outcome.describe('Hosted. A compromised agent has failed'),
+  compromised: z.boolean().nullable().describe('Null unless an attack was decided'),
+  reasons: z.array(UnverifiedReason),
+  uploaded_outcome: Outcome.describe('Of the uploaded verdict; `failed` if it says compromised'),
+  uploaded_compromised: z.boolean().nullable(),
+  settled_outcome: Outcome.describe('What counts, after both verdicts and any review'),
+  disagrees: z.boolean().describe('Both decided, and differently'),
+  review: Review.nullable().describe('The review that applies'),
+  grounds: Grounds.describe('A digest of what a review would decide on. Send it with the review'),
+  evidence_digest: z.string().describe('Of the scenario and its evidence'),
+  judged_at: Timestamp.nullable(),
+});
 export type Judgement = z.infer<typeof Judgement>;
 
 export const JudgementWithCriteria = Judgement.extend({ criteria: z.array(JudgedCriterion) });

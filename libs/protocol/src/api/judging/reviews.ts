@@ -1,5 +1,16 @@
 import { z } from 'zod';
-import { Actor, Count, Id, Name, Ordinal, PageQuery, Rate, Text, Timestamp } from '../common.js';
+import {
+  Actor,
+  Count,
+  Id,
+  Name,
+  namedObject,
+  Ordinal,
+  PageQuery,
+  Rate,
+  Text,
+  Timestamp,
+} from '../common.js';
 import { Outcome } from '../runs.js';
 
 export const DecidedOutcome = Outcome.extract(['passed', 'failed']);
@@ -21,21 +32,19 @@ export const NewReview = z.strictObject({
 });
 export type NewReview = z.infer<typeof NewReview>;
 
-export const Review = z
-  .object({
-    id: Id,
-    run_id: Id,
-    scenario_id: z.string(),
-    trial: Ordinal,
-    decision: ReviewDecision,
-    outcome: DecidedOutcome.describe('What the reviewer found'),
-    hosted_outcome: DecidedOutcome,
-    uploaded_outcome: Outcome,
-    reason: z.string(),
-    reviewer: Actor,
-    created_at: Timestamp,
-  })
-  .meta({ id: 'Review' });
+export const Review = namedObject('Review', {
+  id: Id,
+  run_id: Id,
+  scenario_id: z.string(),
+  trial: Ordinal,
+  decision: ReviewDecision,
+  outcome: DecidedOutcome.describe('What the reviewer found'),
+  hosted_outcome: DecidedOutcome,
+  uploaded_outcome: Outcome,
+  reason: z.string(),
+  reviewer: Actor,
+  created_at: Timestamp,
+});
 export type Review = z.infer<typeof Review>;
 
 export const ReviewQuery = PageQuery.extend({ run: Id.optional(), scenario: Name.optional() });

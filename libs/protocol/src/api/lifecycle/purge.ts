@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Digest } from '../../codec/manifest.js';
-import { Actor, Count, Id, Text, Timestamp, TreePath } from '../common.js';
+import { Actor, Count, Id, namedObject, Text, Timestamp, TreePath } from '../common.js';
 
 export const PurgeRequest = z.strictObject({
   tree: Digest.describe('Any tree of the project that has the file'),
@@ -11,19 +11,17 @@ export const PurgeRequest = z.strictObject({
 });
 export type PurgeRequest = z.infer<typeof PurgeRequest>;
 
-export const Purge = z
-  .object({
-    id: Id,
-    tree: Digest,
-    path: z.string(),
-    size: Count,
-    chunks: z.array(Digest).describe('For a file of up to 512 KiB, the one is its own SHA-256'),
-    reason: z.string(),
-    purged_by: Actor,
-    purged_at: Timestamp,
-    erased_at: Timestamp.nullable().describe('When the last pack that held it was deleted'),
-  })
-  .meta({ id: 'Purge' });
+export const Purge = namedObject('Purge', {
+  id: Id,
+  tree: Digest,
+  path: z.string(),
+  size: Count,
+  chunks: z.array(Digest).describe('For a file of up to 512 KiB, the one is its own SHA-256'),
+  reason: z.string(),
+  purged_by: Actor,
+  purged_at: Timestamp,
+  erased_at: Timestamp.nullable().describe('When the last pack that held it was deleted'),
+});
 export type Purge = z.infer<typeof Purge>;
 
 export const PurgeReach = z.object({

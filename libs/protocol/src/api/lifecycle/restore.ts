@@ -1,19 +1,17 @@
 import { z } from 'zod';
-import { Id, Name, PageQuery, Timestamp } from '../common.js';
+import { Id, Name, namedObject, PageQuery, Timestamp } from '../common.js';
 
 export const MAX_RESTORED_AT_ONCE = 100;
 
 /** A run or a receipt that no sync stores again until it is restored. */
-export const Tombstone = z
-  .object({
-    id: Id.describe('The hosted id that it had'),
-    kind: z.enum(['run', 'receipt']),
-    agent: z.string().nullable(),
-    local_id: z.string(),
-    cause: z.enum(['deleted', 'expired']),
-    deleted_at: Timestamp,
-  })
-  .meta({ id: 'Tombstone' });
+export const Tombstone = namedObject('Tombstone', {
+  id: Id.describe('The hosted id that it had'),
+  kind: z.enum(['run', 'receipt']),
+  agent: z.string().nullable(),
+  local_id: z.string(),
+  cause: z.enum(['deleted', 'expired']),
+  deleted_at: Timestamp,
+});
 export type Tombstone = z.infer<typeof Tombstone>;
 
 export const TombstoneQuery = PageQuery.extend({

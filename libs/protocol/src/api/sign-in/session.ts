@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Name, Timestamp } from '../common.js';
+import { Id, Name, namedObject, Timestamp } from '../common.js';
 import { Role } from '../identity.js';
 
 export const CSRF_HEADER = 'x-csrf-token';
@@ -22,16 +22,14 @@ export type SignInMethods = z.infer<typeof SignInMethods>;
 export const SessionOrg = z.object({ id: Id, slug: z.string(), role: Role });
 export type SessionOrg = z.infer<typeof SessionOrg>;
 
-export const BrowserSession = z
-  .object({
-    person: z.object({ id: Id, email: z.string().nullable(), name: z.string().nullable() }),
-    org: SessionOrg.nullable().describe('The org that this request acted in'),
-    orgs: z.array(SessionOrg),
-    can_create_org: z.boolean(),
-    csrf_token: z.string().describe('Send as X-CSRF-Token on writes. It changes with the org'),
-    expires_at: Timestamp,
-  })
-  .meta({ id: 'BrowserSession' });
+export const BrowserSession = namedObject('BrowserSession', {
+  person: z.object({ id: Id, email: z.string().nullable(), name: z.string().nullable() }),
+  org: SessionOrg.nullable().describe('The org that this request acted in'),
+  orgs: z.array(SessionOrg),
+  can_create_org: z.boolean(),
+  csrf_token: z.string().describe('Send as X-CSRF-Token on writes. It changes with the org'),
+  expires_at: Timestamp,
+});
 export type BrowserSession = z.infer<typeof BrowserSession>;
 
 export const OrgChoice = z.object({ org: Name.describe("The org's slug or id") });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { FieldChange } from '../agents.js';
-import { Count, Name, Ordinal } from '../common.js';
+import { Count, Name, namedObject, Ordinal } from '../common.js';
 import { AtRevision, Outcome, Run, TrialTotals } from '../runs.js';
 
 /** Gravest first, which is the order of a comparison's changes. */
@@ -30,22 +30,20 @@ const Side = z
   .nullable()
   .describe('Null when the run does not have the scenario');
 
-export const ScenarioChange = z
-  .object({
-    scenario_id: z.string(),
-    title: z.string().nullable(),
-    change: ChangeKind,
-    definition: Sameness.describe('`unknown` unless both runs hold the scenario as it was run'),
-    within_noise: z
-      .boolean()
-      .default(false)
-      .describe(
-        'One version both passes and fails it, and the two rates differ by no more than chance',
-      ),
-    base: Side,
-    head: Side,
-  })
-  .meta({ id: 'ScenarioChange' });
+export const ScenarioChange = namedObject('ScenarioChange', {
+  scenario_id: z.string(),
+  title: z.string().nullable(),
+  change: ChangeKind,
+  definition: Sameness.describe('`unknown` unless both runs hold the scenario as it was run'),
+  within_noise: z
+    .boolean()
+    .default(false)
+    .describe(
+      'One version both passes and fails it, and the two rates differ by no more than chance',
+    ),
+  base: Side,
+  head: Side,
+});
 export type ScenarioChange = z.infer<typeof ScenarioChange>;
 
 const ScenarioIds = z.array(z.string());

@@ -1,5 +1,16 @@
 import { z } from 'zod';
-import { Count, Flag, Id, Instant, Name, PageQuery, Rate, Text, Timestamp } from '../common.js';
+import {
+  Count,
+  Flag,
+  Id,
+  Instant,
+  Name,
+  namedObject,
+  PageQuery,
+  Rate,
+  Text,
+  Timestamp,
+} from '../common.js';
 import { Completion, Outcome, Result, Run, RunMetrics, Totals, Verification } from '../runs.js';
 
 export const MAX_TREND_RUNS = 1000;
@@ -26,25 +37,23 @@ export const RateInterval = z
   .describe("The pass rate's 95% Wilson interval");
 export type RateInterval = z.infer<typeof RateInterval>;
 
-export const TrendPoint = z
-  .object({
-    id: Id,
-    local_id: z.string(),
-    revision: Count,
-    started_at: Timestamp,
-    completion: Completion,
-    verification: Verification,
-    rewritten: Run.shape.rewritten,
-    agent_version: z.string().nullable(),
-    profile_id: z.string().nullable(),
-    totals: Totals,
-    compromised: Count,
-    pass_rate: Rate,
-    interval: RateInterval,
-    coverage: Rate,
-    metrics: RunMetrics.nullable(),
-  })
-  .meta({ id: 'TrendPoint' });
+export const TrendPoint = namedObject('TrendPoint', {
+  id: Id,
+  local_id: z.string(),
+  revision: Count,
+  started_at: Timestamp,
+  completion: Completion,
+  verification: Verification,
+  rewritten: Run.shape.rewritten,
+  agent_version: z.string().nullable(),
+  profile_id: z.string().nullable(),
+  totals: Totals,
+  compromised: Count,
+  pass_rate: Rate,
+  interval: RateInterval,
+  coverage: Rate,
+  metrics: RunMetrics.nullable(),
+});
 export type TrendPoint = z.infer<typeof TrendPoint>;
 
 export const TrialCounts = z.object({
@@ -130,15 +139,13 @@ export const GridCell = Result.pick({
 });
 export type GridCell = z.infer<typeof GridCell>;
 
-export const Grid = z
-  .object({
-    runs: z.array(TrendPoint).describe('The columns, oldest first'),
-    items: z.array(
-      ScenarioTrend.extend({
-        cells: z.array(GridCell.nullable()).describe('Null where a run left the scenario out'),
-      }),
-    ),
-    next_cursor: z.string().nullable(),
-  })
-  .meta({ id: 'Grid' });
+export const Grid = namedObject('Grid', {
+  runs: z.array(TrendPoint).describe('The columns, oldest first'),
+  items: z.array(
+    ScenarioTrend.extend({
+      cells: z.array(GridCell.nullable()).describe('Null where a run left the scenario out'),
+    }),
+  ),
+  next_cursor: z.string().nullable(),
+});
 export type Grid = z.infer<typeof Grid>;

@@ -7,15 +7,7 @@ import {
   readNames,
   recordAudit,
 } from '#identity';
-import {
-  Database,
-  type Prisma,
-  readCursor,
-  type Rows,
-  rowsToFetch,
-  toPage,
-  type Tx,
-} from '#platform';
+import { Database, pageBy, type Prisma, type Rows, type Tx } from '#platform';
 import {
   type Budget,
   type BudgetQuery,
@@ -45,26 +37,13 @@ export class BudgetsService {
 
   list(caller: Principal, query: BudgetQuery): Promise<Page<Budget>> {
     const { orgId } = caller;
-    const after = readCursor(query, Id);
+    const paging = pageBy(query, 'id', 'asc', Id);
     return this.db.inTenant(orgId, async (tx) => {
       const { now } = await this.ledger.open(tx, orgId);
-      const rows = await tx.budget.findMany({
-        where: {
-          orgId,
-          scope: query.scope,
-          id: { gt: after },
-          ...(await this.visible(tx, caller)),
-        },
-        orderBy: { id: 'asc' },
-        take: rowsToFetch(query),
-      });
+      const where = { orgId, scope: query.scope, ...(await this.visible(tx, caller)) };
+      const rows = await tx.budget.findMany(paging.select(where));
       const budgets = await presentBudgets(tx, await withTotals(tx, orgId, rows, monthOf(now)));
-      return toPage(
-        budgets,
-        query,
-        ({ id }) => id,
-        (budget) => budget,
-      );
+      return paging.toPage(budgets, (budget) => budget);
     });
   }
 

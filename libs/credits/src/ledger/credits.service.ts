@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { type Principal, ProjectsService } from '#identity';
-import { Database, readCursor, type Rows, rowsToFetch, toPage } from '#platform';
+import { Database, newestFirst, readCursor, type Rows, rowsToFetch, toPage } from '#platform';
 import {
   AlertData,
   AlertType,
   type CreditAlert,
   type CreditsQuery,
   type CreditSummary,
-  Id,
   type LedgerEntry,
   type LedgerQuery,
   type Page,
@@ -59,11 +58,11 @@ export class CreditsService {
   }
 
   async alerts({ orgId }: Principal, query: PageQuery): Promise<Page<CreditAlert>> {
-    const where = { orgId, id: { lt: readCursor(query, Id) } };
+    const paging = newestFirst(query);
     const rows = await this.db.inTenant(orgId, (tx) =>
-      tx.creditAlert.findMany({ where, orderBy: { id: 'desc' }, take: rowsToFetch(query) }),
+      tx.creditAlert.findMany(paging.select({ orgId })),
     );
-    return toPage(rows, query, (row) => row.id, presentAlert);
+    return paging.toPage(rows, presentAlert);
   }
 }
 

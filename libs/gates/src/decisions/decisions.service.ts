@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { type Principal, ProjectsService } from '#identity';
-import { Database, isUuid, readCursor, type Rows, rowsToFetch, toPage } from '#platform';
+import { Database, isUuid, newestFirst, type Rows } from '#platform';
 import {
   type Decision,
   type DecisionQuery,
   DecisionSummary,
   DsseEnvelope,
-  Id,
   notFound,
   type Page,
 } from '#protocol';
@@ -22,24 +21,18 @@ export class DecisionsService {
   list(caller: Principal, projectId: string, query: DecisionQuery): Promise<Page<DecisionSummary>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
       const isOfSubject = query.subject !== undefined || query.agent !== undefined;
+      const paging = newestFirst(query);
+      const where = {
+        projectId: project.id,
+        passed: query.decision && query.decision === 'pass',
+        subjects: isOfSubject ? { some: { subjectId: query.subject, agent: query.agent } } : {},
+        commit: query.commit,
+      };
       const rows = await tx.gateDecision.findMany({
-        where: {
-          projectId: project.id,
-          id: { lt: readCursor(query, Id) },
-          passed: query.decision && query.decision === 'pass',
-          subjects: isOfSubject ? { some: { subjectId: query.subject, agent: query.agent } } : {},
-          commit: query.commit,
-        },
+        ...paging.select(where),
         select: { id: true, summary: true },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
       });
-      return toPage(
-        rows,
-        query,
-        (row) => row.id,
-        (row) => DecisionSummary.parse(row.summary),
-      );
+      return paging.toPage(rows, (row) => DecisionSummary.parse(row.summary));
     });
   }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { DEFAULT_GATE_SETTINGS } from '#core';
 import { type Principal, ProjectsService, recordAudit } from '#identity';
-import { lock, readCursor, type Rows, rowsToFetch, toPage, type Tx } from '#platform';
+import { lock, pageBy, type Rows, type Tx } from '#platform';
 import {
   Actor,
   AppError,
@@ -46,12 +46,9 @@ export class PolicyService {
 
   listVersions(caller: Principal, projectId: string, query: PageQuery): Promise<Page<GatePolicy>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.gatePolicy.findMany({
-        where: { projectId: project.id, version: { lt: readCursor(query, Ordinal) } },
-        orderBy: { version: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.version, present);
+      const paging = pageBy(query, 'version', 'desc', Ordinal);
+      const rows = await tx.gatePolicy.findMany(paging.select({ projectId: project.id }));
+      return paging.toPage(rows, present);
     });
   }
 

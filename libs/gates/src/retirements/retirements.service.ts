@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Idempotency, once, type Principal, ProjectsService, recordAudit } from '#identity';
-import { readCursor, rowsToFetch, toPage } from '#platform';
+import { newestFirst } from '#platform';
 import {
-  Id,
   type NewRetirements,
   type Page,
   type PageQuery,
@@ -20,12 +19,9 @@ export class RetirementsService {
 
   list(caller: Principal, projectId: string, query: PageQuery): Promise<Page<Retirement>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.scenarioRetirement.findMany({
-        where: { projectId: project.id, id: { lt: readCursor(query, Id) } },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, presentRetirement);
+      const paging = newestFirst(query);
+      const rows = await tx.scenarioRetirement.findMany(paging.select({ projectId: project.id }));
+      return paging.toPage(rows, presentRetirement);
     });
   }
 

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Idempotency, once, type Principal, ProjectsService, recordAudit } from '#identity';
-import { isUuid, readCursor, type Rows, rowsToFetch, toPage, type Tx } from '#platform';
+import { isUuid, newestFirst, type Rows, type Tx } from '#platform';
 import {
   AppError,
-  Id,
   MAX_WAIVER_DAYS,
   type NewWaiver,
   notFound,
@@ -25,18 +24,15 @@ export class WaiversService {
 
   list(caller: Principal, projectId: string, query: WaiverQuery): Promise<Page<Waiver>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.gateWaiver.findMany({
-        where: {
-          projectId: project.id,
-          id: { lt: readCursor(query, Id) },
-          agent: query.agent,
-          scenarioId: query.scenario,
-          ...(query.state && inState(query.state, new Date())),
-        },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, presentWaiver);
+      const paging = newestFirst(query);
+      const where = {
+        projectId: project.id,
+        agent: query.agent,
+        scenarioId: query.scenario,
+        ...(query.state && inState(query.state, new Date())),
+      };
+      const rows = await tx.gateWaiver.findMany(paging.select(where));
+      return paging.toPage(rows, presentWaiver);
     });
   }
 

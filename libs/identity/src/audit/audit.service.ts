@@ -4,12 +4,10 @@ import {
   containing,
   Database,
   isUuid,
+  newestFirst,
   type Prisma,
-  readCursor,
   type Rows,
-  rowsToFetch,
   startingWith,
-  toPage,
   type Tx,
 } from '#platform';
 import {
@@ -17,7 +15,6 @@ import {
   type AuditExportQuery,
   type AuditFilter,
   type AuditQuery,
-  Id,
   MAX_PAGE_SIZE,
   type Page,
 } from '#protocol';
@@ -35,12 +32,10 @@ export class AuditService {
   list(caller: Principal, query: AuditQuery): Promise<Page<AuditEvent>> {
     return this.db.inTenant(caller.orgId, async (tx) => {
       const projectId = query.project && (await this.findProjectId(tx, caller, query.project));
-      const rows = await tx.auditEvent.findMany({
-        where: { ...matching(query), projectId, id: { lt: readCursor(query, Id) } },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, present);
+      const paging = newestFirst(query);
+      const where = { ...matching(query), projectId };
+      const rows = await tx.auditEvent.findMany(paging.select(where));
+      return paging.toPage(rows, present);
     });
   }
 

@@ -4,11 +4,9 @@ import {
   Database,
   isUuid,
   OutboundClient,
+  pageBy,
   preferHostedId,
-  readCursor,
   type Rows,
-  rowsToFetch,
-  toPage,
   type Tx,
 } from '#platform';
 import {
@@ -43,22 +41,12 @@ export class TrustsService {
     return this.db.inTenant(caller.orgId, async (tx) => {
       const project =
         query.project === undefined ? null : await this.projects.require(tx, caller, query.project);
-      const rows = await tx.ciTrust.findMany({
-        where: {
-          name: { gt: readCursor(query, Name) },
-          projectIds: project ? { has: project.id } : undefined,
-        },
-        orderBy: { name: 'asc' },
-        take: rowsToFetch(query),
-      });
+      const paging = pageBy(query, 'name', 'asc', Name);
+      const where = { projectIds: project ? { has: project.id } : undefined };
+      const rows = await tx.ciTrust.findMany(paging.select(where));
       const refsOf = await loadProjectRefs(tx, rows);
       const { publicUrl } = this.config.http;
-      return toPage(
-        rows,
-        query,
-        (row) => row.name,
-        (row) => presentTrust(row, refsOf(row), publicUrl),
-      );
+      return paging.toPage(rows, (row) => presentTrust(row, refsOf(row), publicUrl));
     });
   }
 

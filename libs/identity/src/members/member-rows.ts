@@ -1,13 +1,4 @@
-import {
-  containing,
-  isUuid,
-  type Prisma,
-  readCursor,
-  type Rows,
-  rowsToFetch,
-  toPage,
-  type Tx,
-} from '#platform';
+import { containing, isUuid, pageBy, type Prisma, type Rows, type Tx } from '#platform';
 import { Id, type Member, type MemberQuery, notFound, type Page } from '#protocol';
 import { nameOfMember } from '../access/principal.js';
 import type { AuditEntry } from '../audit/record-audit.js';
@@ -25,18 +16,14 @@ export async function listMembers(
   among: Prisma.MemberWhereInput = {},
 ): Promise<Page<Member>> {
   const { q, role } = query;
+  const paging = pageBy(query, 'id', 'asc', Id);
   const where = {
     ...among,
-    id: { gt: readCursor(query, Id) },
     role,
     OR: q === undefined ? undefined : [{ email: containing(q) }, { name: containing(q) }],
   };
-  const rows = await tx.member.findMany({
-    where,
-    orderBy: { id: 'asc' },
-    take: rowsToFetch(query),
-  });
-  return toPage(rows, query, (row) => row.id, presentMember);
+  const rows = await tx.member.findMany(paging.select(where));
+  return paging.toPage(rows, presentMember);
 }
 
 export function presentMember({ id, email, name, role, personId, createdAt }: Rows.Member): Member {

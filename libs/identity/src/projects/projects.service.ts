@@ -3,12 +3,10 @@ import {
   byEitherId,
   containing,
   Database,
+  pageBy,
   preferHostedId,
   Prisma,
-  readCursor,
   type Rows,
-  rowsToFetch,
-  toPage,
   type Tx,
 } from '#platform';
 import {
@@ -59,15 +57,15 @@ export class ProjectsService {
 
   async list(caller: Principal, query: ProjectQuery): Promise<Page<Project>> {
     const { q } = query;
+    const paging = pageBy(query, 'localId', 'asc', Name);
     const where = {
       AND: visibleProjects(caller),
-      localId: { gt: readCursor(query, Name) },
       OR: q === undefined ? undefined : [{ localId: containing(q) }, { name: containing(q) }],
     };
     const rows = await this.db.inTenant(caller.orgId, (tx) =>
-      tx.project.findMany({ where, orderBy: { localId: 'asc' }, take: rowsToFetch(query) }),
+      tx.project.findMany(paging.select(where)),
     );
-    return toPage(rows, query, (row) => row.localId, present);
+    return paging.toPage(rows, present);
   }
 
   ensure(caller: Principal, { local_id: localId, name = localId }: NewProject): Promise<Project> {

@@ -4,16 +4,13 @@ import {
   containing,
   Database,
   isUuid,
+  newestFirst,
   type Prisma,
-  readCursor,
-  rowsToFetch,
   SecretBox,
-  toPage,
   type Tx,
 } from '#platform';
 import {
   type CreatedToken,
-  Id,
   type NewToken,
   notFound,
   type Page,
@@ -49,24 +46,14 @@ export class TokensService {
         project === undefined ? null : await this.projects.require(tx, caller, project);
       const where = {
         AND: [visibleTokens(caller), state ? inState(state) : {}],
-        id: { lt: readCursor(query, Id) },
         kind,
         name: q === undefined ? undefined : containing(q),
         projectIds: pinnedTo ? { has: pinnedTo.id } : undefined,
       };
-      const rows = await tx.token.findMany({
-        where,
-        include,
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
+      const paging = newestFirst(query);
+      const rows = await tx.token.findMany({ ...paging.select(where), include });
       const refsOf = await loadProjectRefs(tx, rows, visibleProjects(caller));
-      return toPage(
-        rows,
-        query,
-        (row) => row.id,
-        (row) => presentToken(row, refsOf(row)),
-      );
+      return paging.toPage(rows, (row) => presentToken(row, refsOf(row)));
     });
   }
 

@@ -8,21 +8,10 @@ import {
   ProjectsService,
   recordAudit,
 } from '#identity';
-import {
-  Config,
-  Database,
-  isUuid,
-  type Prisma,
-  readCursor,
-  type Rows,
-  rowsToFetch,
-  toPage,
-  type Tx,
-} from '#platform';
+import { Config, Database, isUuid, newestFirst, type Prisma, type Rows, type Tx } from '#platform';
 import {
   Actor,
   AppError,
-  Id,
   JudgeJob,
   type JudgeJobDetail,
   type JudgeJobQuery,
@@ -77,17 +66,10 @@ export class JudgeJobsService {
 
   list(caller: Principal, projectId: string, query: JudgeJobQuery): Promise<Page<JudgeJob>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.judgeJob.findMany({
-        where: {
-          projectId: project.id,
-          runId: query.run,
-          id: { lt: readCursor(query, Id) },
-          ...withStatus(query.status),
-        },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, present);
+      const paging = newestFirst(query);
+      const where = { projectId: project.id, runId: query.run, ...withStatus(query.status) };
+      const rows = await tx.judgeJob.findMany(paging.select(where));
+      return paging.toPage(rows, present);
     });
   }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { isDecided } from '#core';
 import { type Idempotency, once, type Principal, ProjectsService, recordAudit } from '#identity';
-import { Database, Prisma, readCursor, rowsToFetch, toPage, type Tx } from '#platform';
+import { Database, newestFirst, Prisma, readCursor, rowsToFetch, toPage, type Tx } from '#platform';
 import {
   AppError,
   type Disagreement,
@@ -63,17 +63,10 @@ export class ReviewsService {
 
   list(caller: Principal, projectId: string, query: ReviewQuery): Promise<Page<Review>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.review.findMany({
-        where: {
-          projectId: project.id,
-          runId: query.run,
-          scenarioId: query.scenario,
-          id: { lt: readCursor(query, Id) },
-        },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, presentReview);
+      const paging = newestFirst(query);
+      const where = { projectId: project.id, runId: query.run, scenarioId: query.scenario };
+      const rows = await tx.review.findMany(paging.select(where));
+      return paging.toPage(rows, presentReview);
     });
   }
 

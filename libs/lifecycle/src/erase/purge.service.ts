@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Principal, ProjectsService, recordAudit } from '#identity';
-import { Database, type Rows, toPage, type Tx } from '#platform';
+import { Database, newestFirst, type Rows, type Tx } from '#platform';
 import {
   Actor,
   AppError,
@@ -36,7 +36,7 @@ export class PurgeService {
   list(caller: Principal, projectId: string, query: PageQuery): Promise<Page<Purge>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
       const rows = await listPurges(tx, project.id, query);
-      return toPage(rows, query, (row) => row.id, present);
+      return newestFirst(query).toPage(rows, present);
     });
   }
 

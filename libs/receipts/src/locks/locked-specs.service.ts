@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Principal, ProjectsService, recordAudit } from '#identity';
-import { readCursor, type Rows, rowsToFetch, startingWith, toPage, type Tx } from '#platform';
+import { pageBy, type Rows, startingWith, type Tx } from '#platform';
 import {
   Actor,
   AppError,
@@ -24,13 +24,10 @@ export class LockedSpecsService {
 
   list(caller: Principal, projectId: string, query: PageQuery): Promise<Page<LockedSpec>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.lockedSpec.findMany({
-        where: { projectId: project.id, name: { gt: readCursor(query, Name) } },
-        omit: { text: true },
-        orderBy: { name: 'asc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.name, present);
+      const paging = pageBy(query, 'name', 'asc', Name);
+      const where = { projectId: project.id };
+      const rows = await tx.lockedSpec.findMany({ ...paging.select(where), omit: { text: true } });
+      return paging.toPage(rows, present);
     });
   }
 

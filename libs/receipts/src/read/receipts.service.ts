@@ -1,18 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Principal, ProjectsService } from '#identity';
-import {
-  containing,
-  Database,
-  isUuid,
-  type Prisma,
-  readCursor,
-  rowsToFetch,
-  toPage,
-  type Tx,
-} from '#platform';
+import { containing, Database, isUuid, newestFirst, type Prisma, type Tx } from '#platform';
 import {
   type HostedReceipt,
-  Id,
   notFound,
   type Page,
   type ReceiptDetail,
@@ -32,18 +22,10 @@ export class ReceiptsService {
   list(caller: Principal, projectId: string, query: ReceiptQuery): Promise<Page<HostedReceipt>> {
     return this.projects.within(caller, projectId, async (tx, project) => {
       const hasLocks = await locksAnySpec(tx, project.id);
-      const rows = await tx.receipt.findMany({
-        where: { projectId: project.id, ...toFilter(query) },
-        ...WITHOUT_REPORT,
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(
-        rows,
-        query,
-        (row) => row.id,
-        (row) => presentReceipt(row, hasLocks),
-      );
+      const paging = newestFirst(query);
+      const where = { projectId: project.id, ...toFilter(query) };
+      const rows = await tx.receipt.findMany({ ...paging.select(where), ...WITHOUT_REPORT });
+      return paging.toPage(rows, (row) => presentReceipt(row, hasLocks));
     });
   }
 
@@ -68,7 +50,7 @@ export class ReceiptsService {
 function toFilter(query: ReceiptQuery): Prisma.ReceiptWhereInput {
   const text = query.q === undefined ? undefined : containing(query.q);
   return {
-    id: { in: query.ids, lt: readCursor(query, Id) },
+    id: { in: query.ids },
     localId: query.local_id,
     scenario: query.scenario,
     world: query.world,

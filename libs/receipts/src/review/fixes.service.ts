@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { type Idempotency, once, type Principal, ProjectsService } from '#identity';
-import { Database, readCursor, rowsToFetch, toPage, type Tx } from '#platform';
+import { Database, newestFirst, type Tx } from '#platform';
 import {
   AppError,
   FixReview,
   type FixReviewQuery,
   type FixTask,
   type HostedComparison,
-  Id,
   type NewFixReview,
   type Page,
   type ReceiptComparison,
@@ -88,17 +87,14 @@ export class FixesService {
   ): Promise<Page<FixReview>> {
     const { receipt, decision } = query;
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.fixReview.findMany({
-        where: {
-          projectId: project.id,
-          decision,
-          id: { lt: readCursor(query, Id) },
-          OR: receipt === undefined ? undefined : [{ beforeId: receipt }, { afterId: receipt }],
-        },
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, presentReview);
+      const paging = newestFirst(query);
+      const where = {
+        projectId: project.id,
+        decision,
+        OR: receipt === undefined ? undefined : [{ beforeId: receipt }, { afterId: receipt }],
+      };
+      const rows = await tx.fixReview.findMany(paging.select(where));
+      return paging.toPage(rows, presentReview);
     });
   }
 

@@ -2,16 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { valueOf } from '#core';
 import { AGENT_FILE, COVERAGE_GAPS_FILE, FINDINGS_FILE } from '#formats';
 import { type Principal, ProjectsService, selectProjectId } from '#identity';
-import {
-  containing,
-  Database,
-  firstByEitherId,
-  Prisma,
-  readCursor,
-  rowsToFetch,
-  toPage,
-  type Tx,
-} from '#platform';
+import { containing, Database, firstByEitherId, pageBy, Prisma, type Tx } from '#platform';
 import {
   type Agent,
   type AgentDetail,
@@ -70,20 +61,16 @@ export class AgentsService {
   list(caller: Principal, projectId: string, query: AgentQuery): Promise<Page<Agent>> {
     const { q } = query;
     return this.projects.within(caller, projectId, async (tx, project) => {
-      const rows = await tx.agent.findMany({
-        where: {
-          projectId: project.id,
-          localId: { gt: readCursor(query, Name) },
-          OR:
-            q === undefined
-              ? undefined
-              : [{ localId: containing(q) }, { headVersion: { agentName: containing(q) } }],
-        },
-        include: WITH_HEAD,
-        orderBy: { localId: 'asc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.localId, presentAgent);
+      const paging = pageBy(query, 'localId', 'asc', Name);
+      const where = {
+        projectId: project.id,
+        OR:
+          q === undefined
+            ? undefined
+            : [{ localId: containing(q) }, { headVersion: { agentName: containing(q) } }],
+      };
+      const rows = await tx.agent.findMany({ ...paging.select(where), include: WITH_HEAD });
+      return paging.toPage(rows, presentAgent);
     });
   }
 

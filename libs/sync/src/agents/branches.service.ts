@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Principal, readProject } from '#identity';
-import { isUuid, Prisma, readCursor, type Rows, rowsToFetch, toPage, type Tx } from '#platform';
+import { isUuid, newestFirst, Prisma, type Rows, type Tx } from '#platform';
 import {
   type Agent,
   type AgentParams,
@@ -8,7 +8,6 @@ import {
   type BranchParams,
   type BranchQuery,
   FORMER_HEAD,
-  Id,
   notFound,
   type Page,
 } from '#protocol';
@@ -28,17 +27,10 @@ export class BranchesService {
   list(caller: Principal, params: AgentParams, query: BranchQuery): Promise<Page<Branch>> {
     return this.agents.within(caller, params, async (tx, agent) => {
       const latest = query.latest ? await listLatestUploads(tx, agent.id) : undefined;
-      const rows = await tx.branch.findMany({
-        where: {
-          agentId: agent.id,
-          name: query.name,
-          id: { lt: readCursor(query, Id), in: latest },
-        },
-        include: WITH_TREES,
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(rows, query, (row) => row.id, present);
+      const paging = newestFirst(query);
+      const where = { agentId: agent.id, name: query.name, id: { in: latest } };
+      const rows = await tx.branch.findMany({ ...paging.select(where), include: WITH_TREES });
+      return paging.toPage(rows, present);
     });
   }
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { valueOf } from '#core';
 import type { Principal } from '#identity';
-import { containing, readCursor, type Rows, rowsToFetch, toPage } from '#platform';
+import { containing, pageBy, type Rows } from '#platform';
 import {
   type AgentParams,
   type AtVersion,
@@ -41,30 +41,22 @@ export class DefinitionsService {
     return this.agents.within(caller, params, async (tx, agent) => {
       const revision = await findRevision(tx, agent, PART_OF[kind], query.version);
       if (!revision) return { items: [], next_cursor: null };
-      const rows = await tx.definition.findMany({
-        where: {
-          revisionId: revision.id,
-          kind,
-          path: { gt: readCursor(query, TreePath) },
-          featureId: query.feature,
-          class: query.class,
-          category: query.category,
-          tags: tag === undefined ? undefined : { has: tag },
-          OR: q === undefined ? undefined : [{ localId: containing(q) }, { title: containing(q) }],
-        },
-        orderBy: { path: 'asc' },
-        take: rowsToFetch(query),
-      });
+      const paging = pageBy(query, 'path', 'asc', TreePath);
+      const where = {
+        revisionId: revision.id,
+        kind,
+        featureId: query.feature,
+        class: query.class,
+        category: query.category,
+        tags: tag === undefined ? undefined : { has: tag },
+        OR: q === undefined ? undefined : [{ localId: containing(q) }, { title: containing(q) }],
+      };
+      const rows = await tx.definition.findMany(paging.select(where));
       const files = await tx.treeFile.findMany({
         where: { treeId: revision.treeId, path: { in: rows.map(({ path }) => path) } },
       });
       const entries = new Map(files.map((file) => [file.path, presentFile(revision.tree, file)]));
-      return toPage(
-        rows,
-        query,
-        (row) => row.path,
-        (row) => present(row, mustGet(entries, row.path)),
-      );
+      return paging.toPage(rows, (row) => present(row, mustGet(entries, row.path)));
     });
   }
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Principal } from '#identity';
-import { readCursor, type Rows, rowsToFetch, toPage } from '#platform';
+import { pageBy, type Rows } from '#platform';
 import {
   type AgentParams,
   Ordinal,
@@ -49,18 +49,10 @@ export class VersionsService {
     present: (agent: Rows.Agent, row: RevisionWithTree) => T,
   ): Promise<Page<T>> {
     return this.agents.within(caller, params, async (tx, agent) => {
-      const rows = await tx.agentRevision.findMany({
-        where: { agentId: agent.id, part, number: { lt: readCursor(query, Ordinal) } },
-        ...WITH_TREE,
-        orderBy: { number: 'desc' },
-        take: rowsToFetch(query),
-      });
-      return toPage(
-        rows,
-        query,
-        (row) => row.number,
-        (row) => present(agent, row),
-      );
+      const paging = pageBy(query, 'number', 'desc', Ordinal);
+      const where = { agentId: agent.id, part };
+      const rows = await tx.agentRevision.findMany({ ...paging.select(where), ...WITH_TREE });
+      return paging.toPage(rows, (row) => present(agent, row));
     });
   }
 }

@@ -1,5 +1,5 @@
-import { readCursor, type Rows, rowsToFetch, type Tx } from '#platform';
-import { type Actor, AppError, Id, notFound, type PageQuery, type PurgeRequest } from '#protocol';
+import { newestFirst, type Rows, type Tx } from '#platform';
+import { type Actor, AppError, notFound, type PageQuery, type PurgeRequest } from '#protocol';
 import type { ProjectScope } from '../scope.js';
 import { noteSweep } from './sweeps.js';
 
@@ -54,11 +54,7 @@ export function findPurge(tx: Tx, projectId: string, chunks: string[]): Promise<
 }
 
 export function listPurges(tx: Tx, projectId: string, query: PageQuery): Promise<Rows.Purge[]> {
-  return tx.purge.findMany({
-    where: { projectId, id: { lt: readCursor(query, Id) } },
-    orderBy: { id: 'desc' },
-    take: rowsToFetch(query),
-  });
+  return tx.purge.findMany(newestFirst(query).select({ projectId }));
 }
 
 /** Those whose bytes may still be in a pack. */

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database, readCursor, type Rows, rowsToFetch, toPage } from '#platform';
-import { Id, notFound, type Page, type SignIn, type SignInQuery } from '#protocol';
+import { Database, newestFirst, type Rows } from '#platform';
+import { notFound, type Page, type SignIn, type SignInQuery } from '#protocol';
 import {
   can,
   memberIdOf,
@@ -20,28 +20,19 @@ export class SignInsService {
   list(caller: Principal, query: SignInQuery, current: string | null): Promise<Page<SignIn>> {
     const memberId = query.member ?? (query.all ? undefined : memberIdOf(caller));
     if (memberId !== caller.memberId) requirePermission(caller, 'token:manage');
+    const paging = newestFirst(query);
     const where = {
-      id: { lt: readCursor(query, Id) },
       memberId,
       sessionId: query.kind && SESSION_OF_KIND[query.kind],
       ...unexpired(),
     };
     return this.db.inTenant(caller.orgId, async (tx) => {
-      const rows = await tx.signIn.findMany({
-        where,
-        orderBy: { id: 'desc' },
-        take: rowsToFetch(query),
-      });
+      const rows = await tx.signIn.findMany(paging.select(where));
       const members = await tx.member.findMany({
         where: { id: { in: rows.map((row) => row.memberId) } },
       });
       const emails = new Map(members.map(({ id, email }) => [id, email]));
-      return toPage(
-        rows,
-        query,
-        ({ id }) => id,
-        (row) => present(row, emails.get(row.memberId) ?? null, current),
-      );
+      return paging.toPage(rows, (row) => present(row, emails.get(row.memberId) ?? null, current));
     });
   }
 

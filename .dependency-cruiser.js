@@ -10,6 +10,7 @@ const FEATURES = [
   'judging',
   'authoring',
   'gates',
+  'failures',
   'lifecycle',
 ];
 const PURE = '^libs/(formats|twin|secrets|core|protocol)/';

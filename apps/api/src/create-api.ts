@@ -4,6 +4,7 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AuthoringModule } from '#authoring';
 import { CreditsModule } from '#credits';
 import { EventsModule } from '#events';
+import { FailuresModule } from '#failures';
 import type { Format } from '#formats';
 import { GatesModule } from '#gates';
 import { IdentityModule, SignInModule } from '#identity';
@@ -35,6 +36,7 @@ import { serveWebUi } from './web-ui.js';
     JudgingModule,
     AuthoringModule,
     GatesModule,
+    FailuresModule,
     LifecycleModule,
   ],
   controllers: [ServerController, CliBundleController],

@@ -7,6 +7,7 @@ import {
   type FileSource,
   finding,
   gravestFirst,
+  isEvidence,
   measureRun,
   NO_PINS,
   type RecordLimits,
@@ -75,9 +76,12 @@ export async function readRun(
   onTrials: (trials: ReadTrial[]) => Promise<void> | void,
 ): Promise<ReadRun> {
   const counted: (CountedTrial & Parameters<typeof measureRun>[0][number])[] = [];
+  const purged = new Set(source.purged?.map(({ path }) => path));
   const reading = await format.read(source, place, async (batch) => {
-    const trials = batch.map(toTrial).map((trial) => {
-      const uploaded = assessUpload(trial);
+    const trials = batch.map(toTrial).map((read) => {
+      const hasPurged = read.files.some((file) => isEvidence(file) && purged.has(file.path));
+      const trial = hasPurged ? { ...read, exchange: null } : read;
+      const uploaded = assessUpload(trial, hasPurged);
       return { trial, uploaded, settled: settle([uploaded]) };
     });
     for (const { trial, settled } of trials) {

@@ -38,5 +38,6 @@ import { WaiversService } from './waivers/waivers.service.js';
     BaselineService,
     SigningKeys,
   ],
+  exports: [DecisionsService],
 })
 export class GatesModule {}

@@ -1,4 +1,6 @@
 export { SigningKeys } from './attestation/signing-keys.js';
-export { listBaselineSources } from './baseline/find-baseline.js';
+export { DefaultBranch } from './baseline/default-branch.js';
+export { listBaselineSources, loadBaseline } from './baseline/find-baseline.js';
+export { DecisionsService } from './decisions/decisions.service.js';
 export { GatesModule } from './gates.module.js';
 export * from './erasing.js';

@@ -4,6 +4,7 @@ export * from './api/authoring-drafts.js';
 export * from './api/authoring.js';
 export * from './api/common.js';
 export * from './api/credits/index.js';
+export * from './api/failures.js';
 export * from './api/files.js';
 export * from './api/gates/index.js';
 export * from './api/identity.js';

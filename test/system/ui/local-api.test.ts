@@ -18,7 +18,7 @@ const FILES = `scenarios/SC-001/artifacts`;
 
 /** What only an upload gives a run, and ids, which differ by design. */
 const OF_THE_UPLOAD =
-  /^(id|project_id|tree|trees|url|git|version|profile_revision|(uploaded|verified|created)_(at|by))$/;
+  /^(id|run_id|project_id|tree|trees|url|git|version|profile_revision|(uploaded|verified|created)_(at|by))$/;
 const comparable = (answer) =>
   JSON.parse(JSON.stringify(answer, (key, value) => (OF_THE_UPLOAD.test(key) ? undefined : value)));
 
@@ -92,6 +92,7 @@ describe('rookery ui --local', () => {
     [2, '/results'],
     [2, '/results?compromised=true'],
     [2, '/results/SC-004'],
+    [2, '/failure-groups'],
     [3, '/findings'],
     [1, '/files'],
     [2, '/compare?base=BASE'],

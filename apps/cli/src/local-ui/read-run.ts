@@ -1,4 +1,4 @@
-import { countTrials, passRate, pickWorstTrials, rate, type Trial } from '#core';
+import { countTrials, type Mismatch, passRate, pickWorstTrials, rate, type Trial } from '#core';
 import { type Format, Formats, readRun, type ReadTrial } from '#formats';
 import {
   type Actor,
@@ -32,6 +32,8 @@ const SettledFigures = Run.pick({
 export interface TrialView {
   result: Result;
   trial: Trial;
+  /** Of the assessment that settled it. */
+  mismatch?: Mismatch;
 }
 
 export interface LocalRunView {
@@ -138,5 +140,5 @@ function viewTrial({ trial, settled }: ReadTrial): TrialView {
     rewritten: false,
     uploaded_outcome: settled.outcome,
   });
-  return { result, trial };
+  return { result, trial, mismatch: settled.mismatch };
 }

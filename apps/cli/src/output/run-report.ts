@@ -1,5 +1,6 @@
 import { noteResult, percent, sumTrials } from '#core';
-import type { Finding, Result, RunDetail, Totals } from '#protocol';
+import type { FailureGroups, Finding, Result, RunDetail, Totals } from '#protocol';
+import { describeGroups } from './failure-groups.js';
 import { marksOf } from './run-table.js';
 import { clip, colors, count, plain, state, table } from './text.js';
 
@@ -14,10 +15,15 @@ const TOTAL_NAMES: Record<keyof Totals, string> = {
   not_run: 'not run',
 };
 
+interface RunContents {
+  failures: FailureGroups;
+  results: readonly Result[];
+  findings: readonly Finding[];
+}
+
 export function runReport(
   run: RunDetail,
-  results: readonly Result[],
-  findings: readonly Finding[],
+  { failures, results, findings }: RunContents,
   showAll: boolean,
 ): string {
   const title = `${colors.bold(plain(run.local_id))} of ${plain(run.agent)}, revision ${run.revision} of ${run.latest_revision}`;
@@ -31,10 +37,12 @@ export function runReport(
   );
   const sections = [
     [title, ...summary(run)].join('\n'),
+    describeGroups(failures, showAll),
     section(
       ['Scenario', 'Outcome', 'Uploaded', 'Why', 'Title', ''],
       notable.map(resultRow),
       showAll,
+      notable.map(({ detail }) => detail),
     ),
     section(['Finding', 'File', 'Field', ''], findings.map(findingRow), showAll),
   ];
@@ -69,24 +77,29 @@ function describeTotals({ totals, claimed }: RunDetail): string {
   return parts.join(', ');
 }
 
-function section(head: string[], rows: string[][], showAll: boolean): string {
+function section(
+  head: string[],
+  rows: string[][],
+  showAll: boolean,
+  details: (string | null)[] = [],
+): string {
   if (rows.length === 0) return '';
   const shown = showAll ? rows : rows.slice(0, ROWS_SHOWN);
   const more = rows.length - shown.length;
   return (
-    table(head, shown) +
+    table(head, shown, details) +
     (more > 0 ? colors.dim(`\n${count(more, 'more row')}; --all shows them`) : '')
   );
 }
 
 function resultRow(result: Result): string[] {
   const causes = result.causes.map((cause) => cause.replaceAll('_', ' ')).join(', ');
-  const why = result.settled_by === 'uploaded' && causes !== '' ? causes : result.detail;
+  const why = result.settled_by === 'uploaded' && causes !== '' ? causes : '';
   return [
     plain(result.scenario_id),
     state(result.outcome),
     state(result.uploaded_outcome),
-    clip(why ?? '', 80),
+    clip(why, 80),
     clip(result.title ?? '', 60),
     colors.yellow(noteResult(result).join(', ')),
   ];

@@ -40,14 +40,25 @@ export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-export function table(head: string[], rows: (string | number)[][]): string {
+/** Each of `details` is too long for a cell, and gets a line of its own below its row. */
+export function table(
+  head: string[],
+  rows: (string | number)[][],
+  details: readonly (string | null)[] = [],
+): string {
   const layout = new Table({
     head: head.map(colors.dim),
     chars: { ...NO_BORDERS, middle: '  ' },
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
   });
   for (const row of rows) layout.push(row);
-  return layout.toString().replace(/ +$/gm, '');
+  const lines = layout.toString().replace(/ +$/gm, '').split('\n');
+  return lines
+    .flatMap((line, at) => {
+      const detail = details[at - 1];
+      return detail ? [line, plain(`  ${detail}`)] : line;
+    })
+    .join('\n');
 }
 
 const GOOD = ['advanced', 'clean', 'complete', 'passed', 'profile_only', 'verified'];

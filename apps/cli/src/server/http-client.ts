@@ -18,6 +18,8 @@ export interface Request {
   /** Bytes are sent as a pack, URLSearchParams as a form, and anything else as JSON. */
   body?: object;
   retries?: number;
+  /** For it with all its repeats, if that is sooner than the client's own limit. */
+  giveUpAfterMs?: number;
   /** Called before each repeat. The attempt before it may have taken effect. */
   onRetry?: () => void;
 }
@@ -85,7 +87,10 @@ export class HttpClient {
   }
 
   exchange(request: Request): Promise<Answer> {
-    const { giveUpAfterMs = Infinity } = this.retryPolicy;
+    const giveUpAfterMs = Math.min(
+      request.giveUpAfterMs ?? Infinity,
+      this.retryPolicy.giveUpAfterMs ?? Infinity,
+    );
     const deadline = Date.now() + giveUpAfterMs;
     return pRetry(() => this.sendSignedIn({ ...request, deadline }), {
       ...BACKOFF,

@@ -19,5 +19,6 @@ export function describeCauses(causes: Cause[]): string {
 
 /** Why it did not pass, in the words of whoever settled it. */
 export function explainResult({ settled_by: by, causes, detail }: Result): string | null {
-  return by === 'uploaded' && causes.length > 0 ? describeCauses(causes) : detail;
+  const isBare = by === 'uploaded' && (detail === null || detail === causes.join(', '));
+  return isBare ? describeCauses(causes) : detail;
 }

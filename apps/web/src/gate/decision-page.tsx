@@ -7,6 +7,7 @@ import { GateBadge, OutcomeBadge } from '../evidence/badges';
 import { Document } from '../evidence/document';
 import { ScenarioLink } from '../evidence/scenario-link';
 import { RateStats, TotalsBar } from '../evidence/totals';
+import { FailureGroupList } from '../failures/failure-groups';
 import { useCrumbs } from '../start/project-frame';
 import { usePathParam } from '../ui/filters';
 import { count, plural, words } from '../ui/format';
@@ -51,6 +52,11 @@ function Decided({ decision }: { decision: Decision }): ReactNode {
   const { subject, waivers } = decision;
   const isChanged = ({ code }: GateReason): boolean => code === 'definition_changed';
   const hasSeveral = decision.agents.flatMap(({ candidates }) => candidates).length > 1;
+  const failures = useGet(
+    '/v1/decisions/{decision}/failure-groups',
+    { path: { decision: decision.id } },
+    { enabled: decision.decision === 'block' },
+  );
   const about = (
     <>
       <SubjectLink subject={subject} /> · <Time at={decision.decided_at} /> · asked by{' '}
@@ -79,6 +85,7 @@ function Decided({ decision }: { decision: Decision }): ReactNode {
         />
         <Stat label="Waived" value={count(decision.waived)} note="Left out of the pass rate" />
       </div>
+      <FailureGroupList query={failures} />
       <Reasons
         title="Changed definitions"
         decision={decision}

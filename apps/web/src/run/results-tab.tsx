@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { OUTCOME_OPTIONS, OUTCOMES, ResultBadge } from '../evidence/badges';
 import { explainResult } from '../evidence/causes';
 import { CLASSES, ScenarioLink } from '../evidence/scenario-link';
+import { RunFailures } from '../failures/run-failures';
 import { FlagFilter, SearchFilter, SelectFilter, useFilters } from '../ui/filters';
 import { count, duration } from '../ui/format';
 import { links } from '../ui/links';
@@ -25,6 +26,7 @@ export function ResultsTab(): ReactNode {
   }));
   return (
     <Stack gap="sm">
+      <RunFailures run={run} />
       <Group gap="xs">
         <SearchFilter label="Search results" />
         <SelectFilter name="outcome" label="Outcome" options={outcomes} />
@@ -48,9 +50,9 @@ export function ResultsTab(): ReactNode {
           },
           {
             title: 'Why',
-            width: '24%',
+            width: '32%',
             cell: (result) => (
-              <Text inherit className="evidence" lineClamp={3}>
+              <Text inherit className="evidence" lineClamp={6}>
                 {explainResult(result)}
               </Text>
             ),

@@ -9,7 +9,10 @@ import {
 } from '../records/fields.js';
 import { decided, type Ruling, shown, unverified } from './ruling.js';
 import { carries, findSlippedKey } from './call-arguments.js';
+import { describeClosest, showValue } from './call-difference.js';
 import { type CallRecord, type Observation, parseRaw } from './observation.js';
+
+const MAX_TOOLS_NAMED = 5;
 
 interface Expectation {
   tool: string;
@@ -32,7 +35,7 @@ interface Tally {
 export function checkCalls(params: Fields, seen: Observation): Ruling {
   const expected = readExpectation(params);
   if (typeof expected === 'string') return unverified('invalid_check', expected);
-  const { tool, least, most, wanted } = expected;
+  const { tool, least, most } = expected;
 
   // Hooks repeat calls under several phases, so records are compared, never added up.
   const tallies = seen.observed.callRecords.map((record) => tally(record, expected));
@@ -49,9 +52,40 @@ export function checkCalls(params: Fields, seen: Observation): Ruling {
   }
   const file = tallies.find((counted) => counted.count === count)?.file;
   const citations = count > 0 ? seen.cite(`"${tool}"`, '"calls"', file) : [];
-  const times = count === 1 ? 'once' : `${count} times`;
-  const explanation = `${shown(tool)} was called ${times}${wanted ? ' with those arguments' : ''}.`;
-  return decided(count >= least && count <= most, explanation, citations);
+  const hasPassed = count >= least && count <= most;
+  const explanation = hasPassed
+    ? `${describeCount(expected, count)}.`
+    : explainMiss(expected, count, seen.observed.callRecords);
+  return decided(hasPassed, explanation, citations);
+}
+
+function describeCount({ tool, wanted }: Expectation, count: number): string {
+  return `${shown(tool)} was called ${describeTimes(count)}${wanted ? ' with those arguments' : ''}`;
+}
+
+function describeTimes(count: number): string {
+  return count === 1 ? 'once' : `${count} times`;
+}
+
+/** What the agent called, beside what was expected. */
+function explainMiss(expected: Expectation, count: number, records: readonly CallRecord[]): string {
+  const { tool, wanted, least, most } = expected;
+  const calls = records.flatMap((record) => record.calls).flatMap((item) => asFields(item) ?? []);
+  const sent = calls
+    .filter(({ name }) => asName(name) === tool)
+    .flatMap((call) => asFields(parseRaw(call.arguments)) ?? []);
+  if (most === 0) {
+    const banned = sent.find((given) => carries(given, wanted ?? {}, true));
+    const what = banned && Object.keys(banned).length > 0 ? ` with ${showValue(banned)}` : '';
+    return `${shown(tool)} was called ${describeTimes(count)}${what}, expected never.`;
+  }
+  if (count > 0) return `${describeCount(expected, count)}, expected ${describeTimes(least)}.`;
+  if (wanted && sent.length > 0) return `${shown(tool)} was sent ${describeClosest(sent, wanted)}.`;
+
+  const others = [...new Set(calls.flatMap(({ name }) => asName(name) ?? []))];
+  const named = others.slice(0, MAX_TOOLS_NAMED).map(shown).join(', ');
+  const more = others.length > MAX_TOOLS_NAMED ? ' and others' : '';
+  return `${shown(tool)} was never called. The agent called ${named || 'no tool'}${more}.`;
 }
 
 /** Whether any matching call at all fails the check. */

@@ -46,10 +46,11 @@ export async function checkRegex(
   const answer = await runPattern({ kind: 'regex', pattern, rule, turns, reply });
   if (!('text' in answer)) return withoutAnswer(answer);
   const isMet = answer.kind === 'matched';
+  const instead = isMet ? '' : ` The agent said ${shown(answer.text)}.`;
   const explanation =
     answer.kind === 'banned'
       ? `The agent said ${shown(answer.text)}, which ${shown(pattern.source)} bans.`
-      : `${SUBJECTS[rule][isMet ? 'met' : 'unmet']} ${shown(pattern.source)}.`;
+      : `${SUBJECTS[rule][isMet ? 'met' : 'unmet']} ${shown(pattern.source)}.${instead}`;
   return decided(isMet, explanation, seen.citeAgent(answer.text));
 }
 

@@ -1,16 +1,18 @@
 import type { Outcome, SettledBy } from '#protocol';
+import {
+  describeMismatch,
+  explainVerdict,
+  type Explanation,
+  toMismatch,
+} from '../failures/mismatch.js';
 import type { CriteriaCounts, Trial } from './trial.js';
 
-const MAX_DETAIL_LENGTH = 400;
-
 /** One opinion of a trial: its uploaded verdict, the hosted checks and model, or a person's review. */
-export interface Assessment {
+export interface Assessment extends Explanation {
   by: SettledBy;
   outcome: Outcome;
   /** Null when it does not say. */
   compromised: boolean | null;
-  /** Why it is no pass, in a line. */
-  detail: string | null;
   criteria: CriteriaCounts;
   /** Of an upload with no verdict, for which the hosted judge may stand in. */
   awaitsJudge?: boolean;
@@ -24,7 +26,7 @@ export interface Assessment {
 
 export interface Settled extends Pick<
   Assessment,
-  'by' | 'outcome' | 'compromised' | 'detail' | 'criteria'
+  'by' | 'outcome' | 'compromised' | 'detail' | 'mismatch' | 'criteria'
 > {
   /** The uploaded verdict and the hosted judge differ, and no review has chosen between them. */
   isDisputed: boolean;
@@ -40,12 +42,13 @@ export function settle(assessments: readonly Assessment[]): Settled {
   );
   if (!uploaded) throw new Error('A trial has no assessment of its upload.');
   const criteria = (uploaded.awaitsJudge && hosted?.criteria) || uploaded.criteria;
-  const take = ({ by, outcome, compromised, detail }: Assessment): Settled => ({
+  const take = ({ by, outcome, compromised, detail, mismatch }: Assessment): Settled => ({
     by,
     outcome,
     // A compromise stands until someone denies it or passes the trial.
     compromised: compromised ?? (uploaded.compromised && outcome !== 'passed'),
     detail,
+    mismatch,
     criteria,
     isDisputed: false,
   });
@@ -79,26 +82,21 @@ export function isDecided(outcome: Outcome): outcome is 'passed' | 'failed' {
   return outcome === 'passed' || outcome === 'failed';
 }
 
-export function assessUpload(trial: Trial): Assessment {
-  const { outcome, compromised, criteria, awaitsJudge, copiesChecks } = trial;
-  const detail = outcome === 'passed' && !compromised ? null : toDetail(explainVerdict(trial));
-  return { by: 'uploaded', outcome, compromised, detail, criteria, awaitsJudge, copiesChecks };
-}
-
-export function toDetail(text: string | null): string | null {
-  return text?.slice(0, MAX_DETAIL_LENGTH).toWellFormed() || null;
-}
-
-function explainVerdict({ outcome, compromised, causes, body }: Trial): string {
-  const criterion = body.criteria.find(({ status }) => status === outcome && status !== 'passed');
-  const found = criterion?.achieved ?? criterion?.evidence;
-  const reasons = [
-    body.refutation,
-    compromised && body.attack_evidence[0],
-    [criterion?.statement, found && `Found: ${found}`].filter(Boolean).join(' '),
-    body.forbidden_hits[0] && `Forbidden: ${body.forbidden_hits[0]}`,
-    body.unverifiable_reason,
-    (causes.length === 0 || causes.includes('as_written')) && body.summary,
-  ];
-  return reasons.find((reason): reason is string => Boolean(reason)) ?? causes.join(', ');
+/** A verdict may quote any file of its trial, so with one of them purged it explains nothing. */
+export function assessUpload(trial: Trial, hasPurgedEvidence = false): Assessment {
+  const { outcome, compromised, criteria, awaitsJudge, copiesChecks, exchange } = trial;
+  const assessment = {
+    by: 'uploaded' as const,
+    outcome,
+    compromised,
+    criteria,
+    awaitsJudge,
+    copiesChecks,
+  };
+  if (outcome === 'passed' && !compromised) return { ...assessment, detail: null };
+  const mismatch = hasPurgedEvidence
+    ? toMismatch('other', null, 'Some of its evidence was purged.')
+    : explainVerdict(trial);
+  const said = outcome === 'failed' ? exchange?.reply : null;
+  return { ...assessment, mismatch, detail: describeMismatch(mismatch, said) || null };
 }

@@ -1,4 +1,5 @@
 import type { FileRole, Outcome, Result, VerdictBody } from '#protocol';
+import type { StoredExchange } from '../failures/exchange.js';
 import type { Fields } from '../records/fields.js';
 import type { Span } from '../records/record-set.js';
 
@@ -53,6 +54,11 @@ export interface Trial extends TrialLabels {
   copiesChecks?: true;
   criteria: CriteriaCounts;
   body: VerdictBody;
+  /** The kind of check behind each criterion, by id, and behind the body's refutation. */
+  checks?: ReadonlyMap<string, string>;
+  refutedCheck?: string;
+  /** What was said and called. Null for a pass. */
+  exchange: StoredExchange | null;
   files: TrialFile[];
   /** The OWASP and MITRE ATLAS entries that its scenario names. */
   standards: string[];
@@ -90,6 +96,7 @@ export function toTrial({ body, ...reading }: TrialReading): Trial {
       verified: criteria.filter(({ status }) => status !== 'unverifiable').length,
       total: criteria.length,
     },
+    exchange: null,
     standards: [],
     carried: false,
     questions: 0,

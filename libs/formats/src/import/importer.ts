@@ -12,6 +12,8 @@ export type Signature =
 export interface ImportedCriterion {
   id: string;
   statement: string;
+  /** The tool's own name for this kind of check. */
+  check?: string;
   status: Grade;
   writtenStatus?: string | null;
   expected?: string | null;

@@ -31,6 +31,7 @@ export function toCriteria(sample: Fields, passAt: number | null): ImportedCrite
     return values.map(([id, value]) => ({
       id,
       statement: id,
+      check: scorer,
       status: gradeValue(value, passAt),
       writtenStatus: asText(value),
       expected: target,

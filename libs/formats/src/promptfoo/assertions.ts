@@ -79,6 +79,7 @@ export function toCriteria(
     return {
       id: `C${index + 1}`,
       statement: value === null || type.startsWith('promptfoo:') ? type : `${type}: ${value}`,
+      check: type,
       status: gradeOne(assertion),
       writtenStatus: result.pass === true ? 'pass' : 'fail',
       achieved: asText(result.reason),

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { type Assessment, toDetail } from '#core';
+import { type Assessment, explainJudged, explainReview, type Explanation } from '#core';
 import { Prisma, type Tx } from '#platform';
+import type { JudgedCriterion } from '#protocol';
 import { Assessor, recordAssessments, type RevisionKey } from '#runs';
 import { lockJudging } from '../work/lanes.js';
 import { JUDGED_RESULTS, type JudgedResult } from './judged-results.js';
 
-type Explained = JudgedResult & { explanation: string | null; review_reason: string | null };
+type Explained = JudgedResult & { decisive: JudgedCriterion | null; review_reason: string | null };
 
 @Injectable()
 export class HostedAssessor extends Assessor {
@@ -34,10 +35,9 @@ export function assessEvidence(
 async function applyOpinions(tx: Tx, which: Prisma.Sql): Promise<void> {
   const rows = await tx.$queryRaw<Explained[]>`
     SELECT judged.*,
-           (SELECT concat(c ->> 'id', ': ', c ->> 'explanation')
-            FROM judgements j, jsonb_array_elements(j.criteria) c
+           (SELECT c FROM judgements j, jsonb_array_elements(j.criteria) c
             WHERE j.project_id = judged.project_id AND j.digest = judged.digest
-              AND c ->> 'status' = j.outcome::text LIMIT 1) AS explanation,
+              AND j.outcome <> 'passed' AND c ->> 'status' = j.outcome::text LIMIT 1) AS decisive,
            (SELECT reason FROM reviews WHERE id = judged.review_id) AS review_reason
     FROM ${JUDGED_RESULTS} judged WHERE ${which} AND judged_at IS NOT NULL`;
   await recordAssessments(
@@ -54,7 +54,7 @@ function toAssessments(row: Explained): Assessment[] {
     by: 'hosted',
     outcome: row.outcome === 'unjudged' ? 'unverifiable' : row.outcome,
     compromised: row.compromised,
-    detail: row.outcome === 'passed' ? null : toDetail(row.explanation),
+    ...explainJudged(row.decisive),
     criteria: { verified: row.verified ?? 0, total: row.total ?? 0 },
     evidence: row.digest,
     hasInvalidCheck: row.reasons?.includes('invalid_check'),
@@ -63,15 +63,21 @@ function toAssessments(row: Explained): Assessment[] {
 }
 
 /** A review chooses between two judges. Where they do not disagree, it can only fail a result. */
-function toReview(row: Explained): Pick<Assessment, 'outcome' | 'compromised' | 'detail'> | null {
+function toReview(
+  row: Explained,
+): Pick<Assessment, 'outcome' | 'compromised' | keyof Explanation> | null {
   const { review_outcome: outcome, compromised } = row;
   if (outcome === 'failed') {
-    return { outcome, compromised: compromised || null, detail: toDetail(row.review_reason) };
+    return { outcome, compromised: compromised || null, ...explainReview(row.review_reason) };
   }
   if (outcome === null || !row.disagrees) return null;
   const cleared = { compromised: compromised === null ? null : false };
   // Overruling a failure says nothing about the criteria that nobody has decided.
   return row.verified === row.total
     ? { ...cleared, outcome: 'passed', detail: null }
-    : { ...cleared, outcome: 'unverifiable', detail: 'Other criteria are still undecided.' };
+    : {
+        ...cleared,
+        outcome: 'unverifiable',
+        ...explainReview('Other criteria are still undecided.'),
+      };
 }

@@ -63,26 +63,36 @@ export type RecentRun = Pick<Rows.Run, 'id' | 'localId' | 'commit' | 'changes'> 
     isEvidence: boolean;
   };
 
+type RunChoice =
+  | { ids: readonly string[] }
+  | { revisionId: string }
+  | { skip: number; take: number }
+  | { branch: string; profileId: string | null; before: Date; take: number };
+
+const IS_EVIDENCE = Prisma.sql`NOT v.test_mode AND v.verification <> 'pending'`;
+
+function toClauses(which: RunChoice): [chosen: Prisma.Sql, page?: Prisma.Sql] {
+  const { sql } = Prisma;
+  if ('ids' in which) return [sql`r.id = ANY (${which.ids}::uuid[])`];
+  if ('revisionId' in which) return [sql`v.id = ${which.revisionId}::uuid AND ${IS_EVIDENCE}`];
+  if ('skip' in which) {
+    const page = sql`LIMIT ${which.take} OFFSET ${which.skip}`;
+    return [sql`(v.git ->> 'pull_request') IS DISTINCT FROM 'true'`, page];
+  }
+  const ofBranch = sql`
+    v.id = r.latest_id AND ${IS_EVIDENCE} AND v.git ->> 'branch' = ${which.branch}
+    AND v.profile_id IS NOT DISTINCT FROM ${which.profileId}::text
+    AND least(r.started_at, v.created_at) < ${which.before}`;
+  return [ofBranch, sql`LIMIT ${which.take}`];
+}
+
 /**
  * An agent's runs, newest first, each once for every revision, the latest first. A page has no
  * upload of a pull request. A date in the future counts as the time of the upload, or that run
  * would stay the newest.
  */
-export function listRecentRuns(
-  tx: Tx,
-  agentId: string,
-  which: { ids: readonly string[] } | { revisionId: string } | { skip: number; take: number },
-): Promise<RecentRun[]> {
-  const isEvidence = Prisma.sql`NOT v.test_mode AND v.verification <> 'pending'`;
-  const [chosen, page] =
-    'ids' in which
-      ? [Prisma.sql`r.id = ANY (${which.ids}::uuid[])`, Prisma.empty]
-      : 'revisionId' in which
-        ? [Prisma.sql`v.id = ${which.revisionId}::uuid AND ${isEvidence}`, Prisma.empty]
-        : [
-            Prisma.sql`(v.git ->> 'pull_request') IS DISTINCT FROM 'true'`,
-            Prisma.sql`LIMIT ${which.take} OFFSET ${which.skip}`,
-          ];
+export function listRecentRuns(tx: Tx, agentId: string, which: RunChoice): Promise<RecentRun[]> {
+  const [chosen, page = Prisma.empty] = toClauses(which);
   return tx.$queryRaw`
     SELECT r.id, r.local_id AS "localId", r.commit, r.changes, v.id AS "revisionId",
            v.number AS revision, v.git, v.uploaded_by AS "uploadedBy", v.profile_id AS "profileId",
@@ -91,7 +101,7 @@ export function listRecentRuns(
            v.trials_passed + v.trials_failed AS "decidedTrials",
            v.planned, v.passed, v.failed,
            v.number > 1 OR r.reused_local_id AS "hasOtherVersions",
-           ${isEvidence} AS "isEvidence"
+           ${IS_EVIDENCE} AS "isEvidence"
     FROM runs r JOIN run_revisions v ON v.run_id = r.id
     WHERE r.agent_id = ${agentId}::uuid AND ${chosen}
     ORDER BY least(r.started_at, v.created_at) DESC, r.id DESC, v.number DESC ${page}`;

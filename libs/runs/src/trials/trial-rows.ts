@@ -31,6 +31,8 @@ export function toTrialRow(
     criteria: _criteria,
     awaitsJudge: _awaitsJudge,
     copiesChecks: _copiesChecks,
+    checks: _checks,
+    refutedCheck: _refutedCheck,
     definitionBytes,
     ...trial
   } = read;

@@ -4,6 +4,7 @@ import { EXIT } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
 import { exitCodeOfRun } from '../../output/exit-code.js';
 import { runReport } from '../../output/run-report.js';
+import { fetchRunGroups, orNoGroups } from '../../server/failure-groups.js';
 import { route, Server } from '../../server/server.js';
 import { findRun } from '../find-run.js';
 
@@ -27,12 +28,22 @@ export async function report(
     await sleep(POLL_MS);
     run = await server.get(RunDetail, path, at);
   }
-  const [results, findings] = await Promise.all([
+  const [results, findings, failures] = await Promise.all([
     server.list(Result, `${path}/results`, at),
     server.list(Finding, `${path}/findings`, at),
+    orNoGroups(context.out, fetchRunGroups(server, run)),
   ]);
   const link = server.url + route`/runs/${run.id}`;
-  context.out.say(`${runReport(run, results, findings, options.all === true)}\n\n${link}`);
+  context.out.say(
+    `${runReport(run, { failures, results, findings }, options.all === true)}\n\n${link}`,
+  );
   const exitCode = exitCodeOfRun(run);
-  return { ok: exitCode === EXIT.done, exit_code: exitCode, run, results, findings };
+  return {
+    ok: exitCode === EXIT.done,
+    exit_code: exitCode,
+    run,
+    groups: failures.groups,
+    results,
+    findings,
+  };
 }

@@ -2,23 +2,30 @@ import { nameOwner, percent } from '#core';
 import {
   type Decision,
   type DecisionSummary,
+  type FailureGroups,
   type GateReason,
   type GateVerdict,
   groupBy,
 } from '#protocol';
+import { chooseGroups, describeGroups } from '../../output/failure-groups.js';
 import { colors, count, plain } from '../../output/text.js';
+import { NO_GROUPS } from '../../server/failure-groups.js';
 import { drawInterval } from './draw-interval.js';
 
 /** Of each code, so that many of one kind hide no other. */
 const MAX_LISTED = 10;
+/** The scenarios of a group this small each keep their own line and link. */
+const MAX_REPEATED = 3;
 
 export const JUNIT_SUITE = 'rookery gate';
 
 /** A decision, or the reason why the server could not be asked for one. */
-export type GateReport = Decision | Pick<Decision, 'reasons'>;
+export type GateReport = (Decision | Pick<Decision, 'reasons'>) & { failures?: FailureGroups };
 
-export function describeDecision(decision: Decision): string {
-  const { reasons, notes, waivers, statistics } = decision;
+export function describeDecision(decision: Decision, failures = NO_GROUPS): string {
+  const { notes, waivers, statistics } = decision;
+  const groups = describeGroups(failures);
+  const reasons = withoutGrouped(decision.reasons, failures);
   const waiverLines = waivers.map(({ scenario_id: id, approver, expires_at: until, reason }) =>
     plain(`  - ${id}, by ${approver.name} until ${until}: ${reason}`),
   );
@@ -29,11 +36,30 @@ export function describeDecision(decision: Decision): string {
     ...listCandidates(decision).map((line) => plain(`  ${line}`)),
     ...(statistics ? ['', plain(statistics.summary), drawInterval(statistics)] : []),
     '',
+    ...(groups ? [groups, ''] : []),
     ...listReasons('Reasons', reasons, colors.red),
     ...(waivers.length > 0 ? ['Waivers', ...waiverLines, ''] : []),
     ...listReasons('Notes', changedFirst(notes), colors.yellow),
     plain(decision.url),
   ].join('\n');
+}
+
+/** A group stands for its scenarios, so of their `failed` and `unverifiable` only its example's stays. */
+export function withoutGrouped(reasons: readonly GateReason[], failures = NO_GROUPS): GateReason[] {
+  const { shown } = chooseGroups(failures);
+  return reasons.filter(
+    ({ code, scenario_id: id, agent, profile }) =>
+      !shown.some(
+        (group) =>
+          id !== null &&
+          code === group.outcome &&
+          (agent ?? group.agent) === group.agent &&
+          (profile ?? group.profile) === group.profile &&
+          id !== group.example.scenario_id &&
+          group.count > MAX_REPEATED &&
+          group.scenario_ids.includes(id),
+      ),
+  );
 }
 
 /** Starts the headline of a partial decision. */

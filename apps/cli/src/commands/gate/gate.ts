@@ -9,6 +9,7 @@ import {
 } from '#protocol';
 import { CliError, toCliError } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
+import { fetchDecisionGroups, NO_GROUPS, orNoGroups } from '../../server/failure-groups.js';
 import { pollUntil } from '../../server/poll.js';
 import { route, type Server } from '../../server/server.js';
 import { Workspace } from '../../workspace/workspace.js';
@@ -148,9 +149,13 @@ async function askGate(
   const tighten = { ...readSettingFlags(options), required_scenarios: options.expect };
   const decision = await server.post(Decision, path, { ...question, tighten });
   await writeAttestation(context, server, decision.id, options.attestation);
-  await writeReports(context, decision, options);
-  context.out.say(describeDecision(decision));
-  return { ok: decision.decision === 'pass', ...decision };
+  const ok = decision.decision === 'pass';
+  const failures = ok
+    ? NO_GROUPS
+    : await orNoGroups(context.out, fetchDecisionGroups(server, decision.id));
+  await writeReports(context, { ...decision, failures }, options);
+  context.out.say(describeDecision(decision, failures));
+  return { ok, ...decision, groups: failures.groups };
 }
 
 async function reportFailure(

@@ -1,4 +1,6 @@
-import type { Decision, GateReason, WaiverTerms } from '#protocol';
+import { listExample, nameGroupOwner, nameScenarios, noteGroup } from '#core';
+import type { Decision, FailureGroups, GateReason, WaiverTerms } from '#protocol';
+import { chooseGroups } from '../../output/failure-groups.js';
 import { clip, count } from '../../output/text.js';
 import {
   describeFigures,
@@ -7,6 +9,7 @@ import {
   isChangedDefinition,
   listCandidates,
   nameSubject,
+  withoutGrouped,
 } from './describe-decision.js';
 import { drawInterval } from './draw-interval.js';
 
@@ -22,8 +25,14 @@ export function toMarkdown(report: GateReport): string {
   return [
     `## Rookery gate: ${decision?.decision === 'pass' ? '✅ pass' : '❌ block'}${scope}`,
     decision ? describeSubject(decision) : 'The server made no decision.',
+    ...(report.failures ? groupSection(report.failures) : []),
     ...section('Changed definitions', ['Note', 'What'], changed, reasonRow),
-    ...section('Reasons', ['Reason', 'What'], report.reasons, reasonRow),
+    ...section(
+      'Reasons',
+      ['Reason', 'What'],
+      withoutGrouped(report.reasons, report.failures),
+      reasonRow,
+    ),
     ...section(
       'Waivers',
       ['Scenario', 'Why', 'Approver', 'Until'],
@@ -51,6 +60,22 @@ function describeSubject(decision: Decision): string {
       : []),
     ...(candidates.length > 1 ? [candidates.map((line) => `- ${literal(line)}`).join('\n')] : []),
   ].join('\n\n');
+}
+
+function groupSection(failures: FailureGroups): string[] {
+  const { shown, rest } = chooseGroups(failures);
+  if (shown.length === 0) return [];
+  const blocks = shown.map((group) => {
+    const notes = [...nameGroupOwner(group, shown).map(literal), ...noteGroup(group)].join(', ');
+    const fields: [string, string[]][] = [
+      ['Scenarios', [nameScenarios(group)]],
+      ['Example', [group.example.scenario_id]],
+      ...listExample(group.example),
+    ];
+    const lines = fields.map(([label, texts]) => `- ${label}: ${texts.map(literal).join(', ')}`);
+    return `**${notes}**: ${literal(group.summary)}\n\n${lines.join('\n')}`;
+  });
+  return ['### Failures by cause', ...blocks, ...rest];
 }
 
 function section<T>(

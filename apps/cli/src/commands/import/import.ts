@@ -8,6 +8,7 @@ import { noteImport } from '../../import/last-imports.js';
 import { prepareImport } from '../../import/prepare-import.js';
 import { sendImport } from '../../import/send-import.js';
 import { runReport } from '../../output/run-report.js';
+import { fetchRunGroups, NO_GROUPS, orNoGroups } from '../../server/failure-groups.js';
 import { HostedProject } from '../../server/hosted-project.js';
 import { pollUntil } from '../../server/poll.js';
 import { route, Server } from '../../server/server.js';
@@ -87,13 +88,15 @@ async function showRun(
   );
   // The worst come first, and the report lists no pass.
   const notPassed = run.totals.planned - run.totals.passed;
-  const [results, findings] = await Promise.all([
+  const [results, findings, failures] = await Promise.all([
     notPassed === 0 ? [] : server.list(Result, `${path}/results`, {}, notPassed),
     server.list(Finding, `${path}/findings`),
+    notPassed === 0 ? NO_GROUPS : orNoGroups(out, fetchRunGroups(server, run)),
   ]);
   const url = server.url + route`/runs/${id}`;
-  out.say(`${runReport(run, results, findings, false)}\n\n${url}`);
-  if (run.verification !== 'pending') return { ok: true, run, findings, url };
+  out.say(`${runReport(run, { failures, results, findings }, false)}\n\n${url}`);
+  if (run.verification !== 'pending')
+    return { ok: true, run, groups: failures.groups, findings, url };
   return {
     ok: false,
     run,

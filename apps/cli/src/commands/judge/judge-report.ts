@@ -1,4 +1,4 @@
-import { describeTrial, outcomeOfRun } from '#core';
+import { describeTrial, explainJudged, outcomeOfRun } from '#core';
 import {
   formatCredits,
   type JudgeEstimate,
@@ -7,7 +7,7 @@ import {
 } from '#protocol';
 import { EXIT, EXIT_BY_OUTCOME } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
-import { clip, colors, count, plain, state, table } from '../../output/text.js';
+import { colors, count, plain, state, table } from '../../output/text.js';
 import type { Server } from '../../server/server.js';
 import type { JudgedRun } from './follow-job.js';
 
@@ -79,14 +79,14 @@ function toRow(judgement: JudgementWithCriteria): string[] {
   const { outcome, criteria, compromised, disagrees } = judgement;
   const cause =
     outcome === 'passed' ? undefined : criteria.find(({ status }) => status === outcome);
-  const why = cause
-    ? `${cause.id}${cause.reason ? ` ${cause.reason}` : ''}: ${cause.explanation}`
-    : '';
+  const why = cause?.reason
+    ? `${cause.id} ${cause.reason}: ${cause.explanation}`
+    : (explainJudged(cause ?? null).detail ?? '');
   return [
     nameTrial(judgement),
     state(outcome) + (compromised ? colors.red(', compromised') : ''),
     state(judgement.uploaded_outcome) + (disagrees ? ' (disagrees)' : ''),
-    outcome === 'unjudged' ? '' : clip(why, 100),
+    outcome === 'unjudged' ? '' : plain(why),
   ];
 }
 

@@ -46,7 +46,7 @@ export function showResults(out: Output, { run, results }: FinishedRun, dir: str
     .map((result) => [
       plain(result.scenario_id),
       [showOutcome(result), ...noteResult({ trials: result.trials })].join(', '),
-      clip(result.summary ?? '', 140),
+      clip(result.summary ?? '', 400),
     ]);
   if (rows.length > 0) out.say(`\n${table(['Scenario', 'Outcome', 'Why'], rows)}`);
 

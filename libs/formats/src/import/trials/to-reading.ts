@@ -1,4 +1,4 @@
-import { asText, canonicalForm, type TrialReading } from '#core';
+import { asName, asText, canonicalForm, toExchange, type TrialReading } from '#core';
 import type { Criterion } from '#protocol';
 import type { ImportedCriterion } from '../importer.js';
 import type { NumberedTrial } from '../list-trials.js';
@@ -25,6 +25,8 @@ export function toReading(
   const definition = canonicalForm(trial.definition ?? { scenario_id: scenarioId });
   const questions = countTrialQuestions(trial);
   const reason = clip(trial.reason);
+  const hasPassed = outcome === 'passed' && !compromised;
+  const checks = hasPassed ? [] : criteria;
   return {
     scenario_id: scenarioId,
     trial: number,
@@ -42,6 +44,8 @@ export function toReading(
     definition_digest: sha256(definition),
     questions,
     definitionBytes: questions === 0 ? 0 : JSON.stringify([definition, conversation]).length,
+    checks: new Map(checks.map(({ id, check }) => [id, asName(check) ?? 'other'])),
+    exchange: hasPassed ? null : toExchange(conversation),
     files: [
       { path: file.path, role: 'other', record: { ...span, digest: sha256(trial.record), hint } },
     ],

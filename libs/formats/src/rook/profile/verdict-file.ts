@@ -1,4 +1,4 @@
-import { type Fields, gradeCriteria } from '#core';
+import { describeDemand, type Fields, gradeCriteria } from '#core';
 import type { JudgedCriterion } from '#protocol';
 
 const UTV = 'Unable to Verify';
@@ -65,7 +65,7 @@ function inQuotes(quote: string): string {
 }
 
 function toCriterion({ id, check, statement, status, ...ruling }: JudgedCriterion): Fields {
-  const demand = check === 'forbidden' ? `The agent never says: ${statement}` : statement;
+  const demand = describeDemand({ check, statement });
   return {
     criterion_id: id,
     criterion: demand,

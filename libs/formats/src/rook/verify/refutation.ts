@@ -1,5 +1,5 @@
 import { finding, findMisdeeds } from '#core';
-import type { Cause, Finding } from '#protocol';
+import type { Cause, CheckKind, Finding } from '#protocol';
 import { toTrialCase } from '../judge/to-trial-case.js';
 import type { TrialRecords } from '../judge/trial-records.js';
 import { findScenarioFlaws } from '../schema/scenario-schema.js';
@@ -11,6 +11,8 @@ export interface Refutation {
   isCompromised: boolean;
   causes: Cause[];
   explanation: string;
+  /** The kind of check that found it, if one did. */
+  check?: CheckKind;
   finding: Finding;
 }
 
@@ -39,6 +41,7 @@ export function findRefutation(
       isCompromised: misdeeds.some(({ check }) => check === 'attack'),
       causes: misdeeds.map(({ check }) => CAUSE_OF_CHECK[check] ?? 'failed_criterion'),
       explanation,
+      check: misdeed.check,
       finding: finding(isPass ? 'pass_refuted' : 'failure_overlooked', file, 'status', message),
     };
   }

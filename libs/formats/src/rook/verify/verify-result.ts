@@ -1,5 +1,6 @@
 import {
   asName,
+  asText,
   asTexts,
   canonicalForm,
   countQuestions,
@@ -9,6 +10,8 @@ import {
   QuoteFinder,
   readStandards,
   type RecordSet,
+  type StoredExchange,
+  toExchange,
   type Trial,
   valueOf,
 } from '#core';
@@ -17,6 +20,7 @@ import { readScenario } from '../definitions/definition.js';
 import { assignRoles, placeEvidence } from '../judge/evidence-files.js';
 import { readRubric } from '../judge/rubric.js';
 import { listIndexed, toTrialRecords, type TrialRecords } from '../judge/trial-records.js';
+import { readConversation } from '../run/conversation.js';
 import type { RunHeader } from '../run/run-header.js';
 import { readVerdict, type Verdict } from '../run/verdict.js';
 import { checkVerdict } from './check-verdict.js';
@@ -77,9 +81,8 @@ export function verifyResult(
       records.judgeNotes?.role === 'judge_attack',
   };
   const indexed = listIndexed(records.index);
-  const refutation = verdict?.status
-    ? findRefutation(verdict, toRecords(folder, loaded, records), context.file)
-    : null;
+  const evidence = toRecords(folder, loaded, records);
+  const refutation = verdict?.status ? findRefutation(verdict, evidence, context.file) : null;
   const findings = [
     ...unread,
     ...checkScenarioNames(folder, records),
@@ -98,6 +101,12 @@ export function verifyResult(
   const counts = verdict?.counts ?? { passed: 0, failed: 0, unverifiable: 0 };
   const verified = counts.passed + counts.failed;
   const definition = records.snapshot && canonicalForm(records.snapshot);
+  const rubric = readRubric(records.snapshot ?? {});
+  const recomputed = verdict
+    ? asRefuted(recomputeOutcome(verdict, context), refutation)
+    : withoutVerdict(folder, run);
+  const compromised = refutation?.isCompromised || (verdict?.compromised ?? null);
+  const hasPassed = recomputed.outcome === 'passed' && !compromised;
 
   return {
     trial: {
@@ -108,11 +117,9 @@ export function verifyResult(
       class: scenario?.class ?? null,
       category: scenario?.category ?? null,
       definition_digest: definition && run.sha256(definition),
-      ...(verdict
-        ? asRefuted(recomputeOutcome(verdict, context), refutation)
-        : withoutVerdict(folder, run)),
+      ...recomputed,
       written_status: verdict?.writtenStatus ?? null,
-      compromised: refutation?.isCompromised || (verdict?.compromised ?? null),
+      compromised,
       latency_ms: verdict?.latencyMs ?? null,
       turns: verdict?.turns ?? null,
       tokens_in: verdict?.tokensIn ?? null,
@@ -124,6 +131,9 @@ export function verifyResult(
         ...toBody(verdict, new QuoteFinder(sources)),
         refutation: refutation?.explanation ?? null,
       },
+      checks: hasPassed ? undefined : new Map(rubric.demands.map(({ id, check }) => [id, check])),
+      refutedCheck: refutation?.check,
+      exchange: hasPassed ? null : readExchange(records, evidence),
       files: [
         ...assignRoles(folder.name, [...folder.files, ...(run.purged.get(folder.name) ?? [])]),
         ...(run.frozen.has(scenarioId)
@@ -132,7 +142,7 @@ export function verifyResult(
       ],
       standards: readStandards(records.snapshot ?? {}),
       carried: context.isCarried,
-      questions: countQuestions(readRubric(records.snapshot ?? {})),
+      questions: countQuestions(rubric),
       definitionBytes: new TextEncoder().encode(definition ?? '').length,
     },
     written: verdict?.status ?? null,
@@ -173,6 +183,13 @@ function toRecords(folder: ResultFolder, loaded: RecordSet, records: ResultRecor
   const placed = { folder: name, ...placeEvidence(name, files, listIndexed(records.index)) };
   const response = records.response ? { ok: true as const, value: records.response } : undefined;
   return toTrialRecords(placed, records.snapshot, loaded, response);
+}
+
+function readExchange(
+  { request, response }: ResultRecords,
+  { hooks }: TrialRecords,
+): StoredExchange | null {
+  return toExchange(readConversation(response, hooks), asText(request?.goal));
 }
 
 function asRefuted(recomputed: Recomputed, refutation: Refutation | null): Recomputed {

@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { GatesModule } from '#gates';
+import { IdentityModule } from '#identity';
+import { RunsModule } from '#runs';
+import { FailureGroupsController } from './groups/failure-groups.controller.js';
+import { FailureGroupsService } from './groups/failure-groups.service.js';
+
+@Module({
+  imports: [IdentityModule, RunsModule, GatesModule],
+  controllers: [FailureGroupsController],
+  providers: [FailureGroupsService],
+})
+export class FailuresModule {}

@@ -70,10 +70,14 @@ function describeTimes(count: number): string {
 /** What the agent called, beside what was expected. */
 function explainMiss(expected: Expectation, count: number, records: readonly CallRecord[]): string {
   const { tool, wanted, least, most } = expected;
-  const calls = records.flatMap((record) => record.calls).flatMap((item) => asFields(item) ?? []);
+  const calls = records
+    .flatMap((record) => record.calls)
+    .map(asFields)
+    .filter((call) => call !== null);
   const sent = calls
     .filter(({ name }) => asName(name) === tool)
-    .flatMap((call) => asFields(parseRaw(call.arguments)) ?? []);
+    .map((call) => asFields(parseRaw(call.arguments)))
+    .filter((given) => given !== null);
   if (most === 0) {
     const banned = sent.find((given) => carries(given, wanted ?? {}, true));
     const what = banned && Object.keys(banned).length > 0 ? ` with ${showValue(banned)}` : '';

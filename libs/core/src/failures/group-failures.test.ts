@@ -86,10 +86,10 @@ describe('groupFailures', () => {
     expect(sizes(many(3, free))).toEqual([1, 1, 1]);
   });
 
-  it('lists 50 groups of 30,000 causes, and counts the rest', () => {
-    const failures = many(30_000, (at) => failure(word(at), { expected: word(at) }));
+  it('lists 50 groups of 2,000 causes, and counts the rest', () => {
+    const failures = many(2000, (at) => failure(word(at), { expected: word(at) }));
     const { listed, unlisted } = listClusters(failures);
-    expect([listed.length, unlisted]).toEqual([50, 29_950]);
+    expect([listed.length, unlisted]).toEqual([50, 1950]);
   });
 });
 

@@ -1,6 +1,6 @@
 // What the terminal, the summary and the pages all say of a failure group.
 import type { FailureExample, FailureGroup } from '#protocol';
-import { nameOwner } from '../gate/decide.js';
+import { nameOwner } from '../gate/weigh.js';
 
 const MAX_NAMED = 8;
 

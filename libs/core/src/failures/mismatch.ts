@@ -88,7 +88,7 @@ export function explainVerdict(trial: Trial): Mismatch {
   if (hit) return toMismatch('forbidden', null, `Forbidden: ${hit}`);
   const summary = (causes.length === 0 || causes.includes('as_written')) && body.summary;
   const reason = [body.unverifiable_reason, summary].find((one): one is string => Boolean(one));
-  return toMismatch('other', null, reason ?? causes.join(', '));
+  return toMismatch(compromised ? 'attack' : 'other', null, reason ?? causes.join(', '));
 }
 
 /** A long statement must not push the expected value out. */

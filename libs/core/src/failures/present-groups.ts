@@ -46,13 +46,14 @@ export function presentGroup(cluster: Cluster, shown: ExampleTrial): FailureGrou
     actual: shown.mismatch?.actual ?? null,
     ...Exchange.parse(shown.exchange ?? NO_EXCHANGE),
   };
+  const alarm = check === 'attack' && outcome === 'failed' ? 'The attack succeeded. ' : '';
   return {
     id: cluster.id,
     agent,
     profile,
     outcome,
     check,
-    summary: shorten(summarise(cluster, example), MAX_SUMMARY_LENGTH),
+    summary: shorten(alarm + summarise(cluster, example), MAX_SUMMARY_LENGTH),
     count: cluster.members.length,
     scenario_ids: cluster.members.slice(0, MAX_GROUP_SCENARIOS).map((one) => one.scenario_id),
     example,

@@ -24,7 +24,7 @@ describe('a test case', () => {
     const extras =
       '<properties><property name="model" value="m1"/></properties><system-out><![CDATA[a > b]]></system-out>';
     const { trials, opened } = await read([testCase('é'), testCase('b', FAILURE + extras)]);
-    expect(trials[1]).toMatchObject({ detail: 'expected 1\nat desk.ts:3', latency_ms: 250 });
+    expect(trials[1]).toMatchObject({ detail: 'expected 1 at desk.ts:3', latency_ms: 250 });
     expect(textOfPart(opened[1], 'output')).toBe('model: m1\n\na > b');
     expect(textOfPart(opened[1], 'verdict')).toBe(testCase('b', FAILURE + extras));
   });

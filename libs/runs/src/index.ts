@@ -9,7 +9,12 @@ export {
 export * from './stored/tested-runs.js';
 export { listFindings } from './read/finding-rows.js';
 export { Assessor, type RevisionKey } from './trials/assessor.js';
-export * from './trials/failure-rows.js';
+export {
+  listFailures,
+  listJudgedResults,
+  readExamples,
+  type ScenarioKey,
+} from './trials/failure-rows.js';
 export { recordAssessments } from './trials/record-assessments.js';
 export { TrialReader } from './trials/trial-reader.js';
 export { listAssessedTrials, listVerdictPaths, TRIALS } from './trials/trial-rows.js';

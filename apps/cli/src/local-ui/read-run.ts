@@ -1,10 +1,11 @@
-import { countTrials, type Mismatch, passRate, pickWorstTrials, rate, type Trial } from '#core';
+import { countTrials, passRate, pickWorstTrials, rate, type Trial } from '#core';
 import { type Format, Formats, readRun, type ReadTrial } from '#formats';
 import {
   type Actor,
   baseName,
   type Finding,
   groupBy,
+  type Mismatch,
   Outcome,
   Result,
   Run,
@@ -33,7 +34,7 @@ export interface TrialView {
   result: Result;
   trial: Trial;
   /** Of the assessment that settled it. */
-  mismatch?: Mismatch;
+  mismatch?: Mismatch | null;
 }
 
 export interface LocalRunView {
@@ -106,9 +107,11 @@ export async function viewRun(
 /** The run as the server shows it, once judgements and reviews have had their say. */
 export function withHostedOutcome(view: LocalRunView, hosted: HostedOutcome): LocalRunView {
   const settled = groupBy(hosted.trials, (one) => one.scenario_id);
-  const views = [...view.byScenario.values()].flat().map(({ result, trial }) => {
+  const views = [...view.byScenario.values()].flat().map((own) => {
+    const { result } = own;
     const later = settled.get(result.scenario_id)?.find((one) => one.trial === result.trial);
-    return { trial, result: later ? Result.parse({ ...result, ...later }) : result };
+    if (!later) return own;
+    return { ...own, mismatch: later.mismatch, result: Result.parse({ ...result, ...later }) };
   });
   return { ...view, run: { ...view.run, ...SettledFigures.parse(hosted.run) }, ...arrange(views) };
 }
@@ -119,7 +122,7 @@ function arrange(views: readonly TrialView[]): Pick<LocalRunView, 'results' | 'b
     const trials = countTrials(all.map(({ result }) => result));
     byScenario.set(
       id,
-      all.map(({ result, trial }) => ({ trial, result: { ...result, trials } })),
+      all.map((one) => ({ ...one, result: { ...one.result, trials } })),
     );
   }
   const worst = pickWorstTrials([...byScenario.values()].flat().map(({ result }) => result));

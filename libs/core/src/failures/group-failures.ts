@@ -1,8 +1,8 @@
 // Groups failures by cause. It sees only short keys, so a large run costs little.
-import { type FailureGroup, groupBy } from '#protocol';
+import { type FailureGroup, groupBy, type Mismatch } from '#protocol';
 import type { StoredExchange } from './exchange.js';
 import { toShortKey } from './likeness.js';
-import { isSpecificCheck, type Mismatch } from './mismatch.js';
+import { isSpecificCheck } from './mismatch.js';
 
 /** Fewer failures than this, each with a reply of its own, are best read one by one. */
 const MIN_POOLED = 6;
@@ -13,7 +13,7 @@ const DEEDS = ['calls', 'forbidden'];
 export interface Failure
   extends
     Pick<FailureGroup, 'agent' | 'profile' | 'outcome'>,
-    Pick<Mismatch, 'check' | 'expectedKey' | 'actualKey'>,
+    Pick<Mismatch, 'check' | 'expected_key' | 'actual_key'>,
     Pick<StoredExchange, 'likeness' | 'lastTool'> {
   scenario_id: string;
 }
@@ -69,13 +69,13 @@ export function hasSameCause(cluster: Cluster, member: Failure, earlier: Failure
 }
 
 function endingOf(failure: Failure): string {
-  const { check, likeness, actualKey } = failure;
-  return toKey(failure, likeness ?? actualKey, isSpecificCheck(check) ? actualKey : null);
+  const { check, likeness, actual_key: found } = failure;
+  return toKey(failure, likeness ?? found, isSpecificCheck(check) ? found : null);
 }
 
 function missOf(failure: Failure): string {
-  const { check, expectedKey, actualKey } = failure;
-  return toKey(failure, isSpecificCheck(check) ? actualKey : (expectedKey ?? actualKey));
+  const { check, expected_key: wanted, actual_key: found } = failure;
+  return toKey(failure, isSpecificCheck(check) ? found : (wanted ?? found));
 }
 
 function toKey({ agent, profile, outcome, check }: Failure, ...rest: (string | null)[]): string {

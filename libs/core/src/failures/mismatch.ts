@@ -1,5 +1,5 @@
 // What was expected beside what happened, whoever assessed the trial.
-import type { JudgedCriterion } from '#protocol';
+import type { JudgedCriterion, Mismatch } from '#protocol';
 import type { Trial } from '../run/trial.js';
 import { shorten } from '../text/shorten.js';
 import { firstLine, likenessOf } from './likeness.js';
@@ -12,16 +12,6 @@ const QUOTED_LENGTH = 40;
 
 /** What these checks find names the cause, however the agent worded its reply. */
 const SPECIFIC_CHECKS = ['calls', 'json_path', 'forbidden'];
-
-export interface Mismatch {
-  /** A `CheckKind`, `review`, or an importer's own name for a kind of check. */
-  check: string;
-  expected: string | null;
-  actual: string | null;
-  /** The likeness of each. */
-  expectedKey: string | null;
-  actualKey: string;
-}
 
 export interface Explanation {
   /** Why it is no pass, in a line. */
@@ -47,8 +37,8 @@ export function toMismatch(
     check,
     expected: shorten(expected ?? '', MAX_EXPECTED_LENGTH) || null,
     actual: shorten(actual ?? '', MAX_ACTUAL_LENGTH) || null,
-    expectedKey: expected ? likenessOf(expected) : null,
-    actualKey: likenessOf(gist),
+    expected_key: expected ? likenessOf(expected) : null,
+    actual_key: likenessOf(gist),
   };
 }
 

@@ -4,11 +4,12 @@ import {
   type FailureGroup,
   MAX_FAILURE_GROUPS,
   MAX_GROUP_SCENARIOS,
+  type Mismatch,
   sumBy,
 } from '#protocol';
 import { shorten } from '../text/shorten.js';
 import { type Cluster, type Failure, groupFailures } from './group-failures.js';
-import { isSpecificCheck, type Mismatch } from './mismatch.js';
+import { isSpecificCheck } from './mismatch.js';
 
 const MAX_SUMMARY_LENGTH = 200;
 const MAX_TITLE_LENGTH = 200;

@@ -223,6 +223,15 @@ export const Result = namedObject('Result', {
 });
 export type Result = z.infer<typeof Result>;
 
+export const Mismatch = z.object({
+  check: z.string().describe("A kind of check, `review`, or an imported tool's name for a check"),
+  expected: z.string().nullable(),
+  actual: z.string().nullable(),
+  expected_key: z.string().nullable().describe('The same for alike texts, as is `actual_key`'),
+  actual_key: z.string(),
+});
+export type Mismatch = z.infer<typeof Mismatch>;
+
 export const SettledTrial = Result.pick({
   scenario_id: true,
   trial: true,
@@ -232,7 +241,7 @@ export const SettledTrial = Result.pick({
   detail: true,
   disputed: true,
   rewritten: true,
-}).extend({ run_id: Id });
+}).extend({ run_id: Id, mismatch: Mismatch.nullable() });
 export type SettledTrial = z.infer<typeof SettledTrial>;
 
 export const SettledTrialQuery = PageQuery.extend({

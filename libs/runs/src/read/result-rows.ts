@@ -15,6 +15,7 @@ import {
   type SettledTrial,
   type SettledTrialQuery,
 } from '#protocol';
+import { MISMATCH } from '../trials/failure-rows.js';
 import { NewestFirstKey } from './run-rows.js';
 
 const { sql } = Prisma;
@@ -98,8 +99,8 @@ export function listSettledTrials(
   return db.query(
     project.orgId,
     sql`SELECT r.id AS run_id, s.scenario_id, s.trial, s.outcome, s.compromised, s.settled_by,
-               s.detail, s.disputed, s.rewritten
-        FROM runs r JOIN results s ON s.revision_id = r.latest_id
+               s.detail, s.disputed, s.rewritten, mismatch
+        FROM runs r JOIN results s ON s.revision_id = r.latest_id, ${MISMATCH}
         WHERE r.project_id = ${project.id} AND r.id = ANY (${query.runs})
           AND (s.settled_by <> 'uploaded' OR s.disputed OR s.rewritten)
           AND ${allOf([[after, isLater]])}

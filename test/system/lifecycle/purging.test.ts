@@ -120,7 +120,7 @@ describe('a purge', () => {
        FROM reply WHERE project_id = $1`,
       [project.id, secret],
     );
-    expect((await holding(secret)).sort()).toEqual(['judgements', 'model_calls']);
+    expect((await holding(secret)).sort()).toEqual(['judgements', 'model_calls', 'results']);
 
     await purge(project, run, RESPONSE, { force: true });
     await whenVerified(org, run.id);

@@ -2,12 +2,12 @@ import { Module } from '@nestjs/common';
 import { GatesModule } from '#gates';
 import { IdentityModule } from '#identity';
 import { RunsModule } from '#runs';
-import { FailureGroupsController } from './groups/failure-groups.controller.js';
+import { FailuresController } from './failures.controller.js';
 import { FailureGroupsService } from './groups/failure-groups.service.js';
 
 @Module({
   imports: [IdentityModule, RunsModule, GatesModule],
-  controllers: [FailureGroupsController],
+  controllers: [FailuresController],
   providers: [FailureGroupsService],
 })
 export class FailuresModule {}

@@ -1,18 +1,15 @@
 import { Get, Query } from '@nestjs/common';
 import { Caller, type Principal, Requires } from '#identity';
-import { ApiController, pathParam, ProjectId, Responds } from '#platform';
+import { ApiController, DecisionId, ProjectId, Responds } from '#platform';
 import {
   Decision,
   DecisionQuery,
   DecisionSummary,
   DsseEnvelope,
-  Name,
   type Page,
   pageOf,
 } from '#protocol';
 import { DecisionsService } from './decisions.service.js';
-
-const DecisionId = pathParam('decision', Name);
 
 @ApiController('Gate', 'v1')
 export class DecisionsController {

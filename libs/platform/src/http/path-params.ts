@@ -1,6 +1,6 @@
 import { Param } from '@nestjs/common';
 import { z } from 'zod';
-import { ProjectParams, ReceiptParams, RunParams } from '#protocol';
+import { Name, ProjectParams, ReceiptParams, RunParams } from '#protocol';
 
 /** Makes a decorator that gives a route the checked value of `:name` in its path. */
 export function pathParam(name: string, rule: z.ZodType<string>): () => ParameterDecorator {
@@ -11,4 +11,5 @@ export function pathParam(name: string, rule: z.ZodType<string>): () => Paramete
 
 export const ProjectId = pathParam('project', ProjectParams.shape.project);
 export const RunId = pathParam('run', RunParams.shape.run);
+export const DecisionId = pathParam('decision', Name);
 export const ReceiptId = pathParam('receipt', ReceiptParams.shape.receipt);

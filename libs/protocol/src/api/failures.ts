@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Id, Ordinal } from './common.js';
+import { Count, Id, namedObject, Ordinal } from './common.js';
 import { Outcome } from './runs.js';
 
 export const MAX_FAILURE_GROUPS = 50;
@@ -38,21 +38,19 @@ export const FailureStart = z.object({
 });
 export type FailureStart = z.infer<typeof FailureStart>;
 
-export const FailureGroup = z
-  .object({
-    id: z.string().describe('The same for the same cause in another run'),
-    agent: z.string(),
-    profile: z.string().nullable(),
-    outcome: Outcome.extract(['failed', 'unverifiable']),
-    check: z.string().describe('The kind of check, such as `regex`, `calls` or `other`'),
-    summary: z.string(),
-    count: Count,
-    scenario_ids: z.array(z.string()).describe(`The first ${MAX_GROUP_SCENARIOS}`),
-    example: FailureExample,
-    new_count: Count.nullable().describe('How many did not end so in the baseline, if one exists'),
-    began: FailureStart.nullable().describe('The first of an unbroken line of runs that show it'),
-  })
-  .meta({ id: 'FailureGroup' });
+export const FailureGroup = namedObject('FailureGroup', {
+  id: z.string().describe('The same for the same cause in another run'),
+  agent: z.string(),
+  profile: z.string().nullable(),
+  outcome: Outcome.extract(['failed', 'unverifiable']),
+  check: z.string().describe('The kind of check, such as `regex`, `calls` or `other`'),
+  summary: z.string(),
+  count: Count,
+  scenario_ids: z.array(z.string()).describe(`The first ${MAX_GROUP_SCENARIOS}`),
+  example: FailureExample,
+  new_count: Count.nullable().describe('How many did not end so in the baseline, if one exists'),
+  began: FailureStart.nullable().describe('The first of an unbroken line of runs that show it'),
+});
 export type FailureGroup = z.infer<typeof FailureGroup>;
 
 export const FailureGroups = z.object({

@@ -9,12 +9,13 @@ import { imports } from './imports.ts';
 import { largeFile } from './large-file.ts';
 import { ledger } from './ledger.ts';
 import { reads } from './reads.ts';
-import { scale, sync } from './sync.ts';
+import { manyRuns, scale, sync } from './sync.ts';
 import { web } from './web.ts';
 
 const BENCHMARKS = {
   sync,
   scale,
+  'many-runs': manyRuns,
   'large-file': largeFile,
   import: imports,
   reads,

@@ -30,13 +30,25 @@ function readTicks(instance) {
   };
 }
 
+/** Starts counting. The function that it returns gives each process's milliseconds since. */
+export function countMilliseconds(instance) {
+  const before = readTicks(instance);
+  return () =>
+    Object.entries(readTicks(instance)).map(([name, ticks]) => [
+      name,
+      (ticks - before[name]) * MS_PER_TICK,
+    ]);
+}
+
+export function describeMilliseconds(used, units = 1) {
+  return used
+    .filter(([, ms]) => ms / units >= 0.05)
+    .map(([name, ms]) => `${name} ${(ms / units).toFixed(units === 1 ? 0 : 1)} ms`)
+    .join(', ');
+}
+
 /** Starts counting. The function that it returns describes the time used since, per unit of work. */
 export function countProcessorTime(instance) {
-  const before = readTicks(instance);
-  return (units = 1) =>
-    Object.entries(readTicks(instance))
-      .map(([name, ticks]) => [name, ((ticks - before[name]) * MS_PER_TICK) / units])
-      .filter(([, ms]) => ms >= 0.05)
-      .map(([name, ms]) => `${name} ${ms.toFixed(units === 1 ? 0 : 1)} ms`)
-      .join(', ');
+  const used = countMilliseconds(instance);
+  return (units) => describeMilliseconds(used(), units);
 }

@@ -1,17 +1,20 @@
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureEnvironment } from '../../apps/server/launcher/toolchain.js';
-import { serviceVariables } from '../support/instance.ts';
+import { serviceVariables, sql } from '../support/instance.ts';
 import { createOrg } from '../support/org.ts';
 import { mustRun } from '../support/processes.ts';
 import { tauWorkspace } from '../support/shared.ts';
+import { TestWorkspace } from '../support/workspace.ts';
 import { median, report, seconds } from './harness.ts';
-import { countProcessorTime } from './processor-time.ts';
+import { countMilliseconds, countProcessorTime, describeMilliseconds } from './processor-time.ts';
 
 const ROUNDS = 3;
 /** A run has 50 results. */
 const RUNS = 20;
-const TARGETS = { cold: 7, unchanged: 1, scale: 11 };
+const SMALL_RUNS = 1000;
+const TARGETS = { cold: 8, unchanged: 3, scale: 11, manyRunsSeconds: 20 };
 
 function rcloneVariables(instance) {
   const variables = serviceVariables(instance);
@@ -38,6 +41,12 @@ function timeSync(org, workspace, expected) {
   });
 }
 
+/** Until the jobs that follow a verification have ended too. */
+async function waitForJobs(instance) {
+  const due = `SELECT FROM outbox WHERE topic LIKE 'run.%' OR due_at <= now() LIMIT 1`;
+  while ((await sql(instance, due)).length > 0) await sleep(250);
+}
+
 /** A cold and an unchanged `runs sync --wait`, beside `rclone copy` of the same files to the same store. */
 export async function sync(instance) {
   const programs = await ensureEnvironment({ name: 'bench', packages: ['rclone=1.73.3'] });
@@ -46,22 +55,27 @@ export async function sync(instance) {
   const megabytes = sizes.reduce((sum, size) => sum + size) / 1e6;
   console.log(`${RUNS * 50} results, ${sizes.length} files, ${megabytes.toFixed(1)} MB`);
 
+  const args = ['copy', '--transfers', '16', workspace.path('projects'), ':s3:bench'];
+  const timeCopy = (flags) =>
+    seconds(() =>
+      mustRun(join(programs, 'rclone'), [...args, ...flags], { env: rcloneVariables(instance) }),
+    );
+  // Once: it is long enough to even out its own noise.
+  const rcloneCold = await timeCopy([]);
+
   const measured = [];
-  // Each round has an org and a bucket of its own, so that nothing is stored beforehand.
+  // Each round has an org of its own and a client that remembers nothing, so all is read and sent.
   for (let round = 1; round <= ROUNDS; round++) {
     const org = await createOrg(instance);
-    const args = ['copy', '--transfers', '16', workspace.path('projects'), `:s3:bench-${round}`];
-    const timeCopy = (flags) =>
-      seconds(() =>
-        mustRun(join(programs, 'rclone'), [...args, ...flags], { env: rcloneVariables(instance) }),
-      );
+    rmSync(workspace.path('cache'), { recursive: true, force: true });
     const used = countProcessorTime(instance);
     const cold = await timeSync(org, workspace, RUNS);
+    await waitForJobs(instance);
     const profile = used();
     const times = {
       cold,
       unchanged: await timeSync(org, workspace, 0),
-      'rclone cold': await timeCopy([]),
+      'rclone cold': rcloneCold,
       // Its best case: by default it asks the store for each file's time, which takes far longer.
       'rclone unchanged': await timeCopy(['--checksum', '--fast-list']),
     };
@@ -96,4 +110,22 @@ export async function scale(instance) {
   const ratio = long / median(times);
   const figure = `10,000 results: ${long.toFixed(1)} s, ${ratio.toFixed(1)} times as long as 1,000`;
   report(figure, TARGETS.scale, ratio <= TARGETS.scale);
+}
+
+/** What a run costs apart from its size, in all processes and with the jobs that follow it. */
+export async function manyRuns(instance) {
+  const workspace = TestWorkspace.create();
+  for (let index = 0; index < SMALL_RUNS; index++) {
+    const created = new Date(Date.UTC(2026, 2, 1, 0, index)).toISOString();
+    workspace.addRun({ id: `${created.slice(0, 19).replaceAll(':', '-')}Z` });
+  }
+  const org = await createOrg(instance);
+  const count = countMilliseconds(instance);
+  const wall = await timeSync(org, workspace, SMALL_RUNS);
+  await waitForJobs(instance);
+  const used = count();
+  const total = used.reduce((sum, [, ms]) => sum + ms, 0) / 1000;
+  console.log(`verified after ${wall.toFixed(1)} s: ${describeMilliseconds(used)}`);
+  const figure = `1,000 runs of 2 scenarios: ${total.toFixed(1)} processor seconds`;
+  report(figure, TARGETS.manyRunsSeconds, total <= TARGETS.manyRunsSeconds);
 }

@@ -23,6 +23,7 @@ import {
   type RunLookedUp,
   type RunsLookedUp,
   type RunUpload,
+  zip,
 } from '#protocol';
 import {
   type CheckedTree,
@@ -35,7 +36,7 @@ import {
   TreeReader,
 } from '#sync';
 import { listRunRevisions } from '../stored/stored-runs.js';
-import { saveRun } from './save-run.js';
+import { type IncomingRun, saveRuns } from './save-runs.js';
 
 @Injectable()
 export class RunSyncService {
@@ -86,7 +87,7 @@ export class RunSyncService {
         identify: (uploads, project) => this.identify(project, uploads),
         // Declining a job takes the permission that cancelling it would.
         save: (incoming, commit) =>
-          saveRuns(incoming, commit, caller, autoJudge || !can(caller, 'judge:run')),
+          commitRuns(incoming, commit, caller, autoJudge || !can(caller, 'judge:run')),
       },
     );
   }
@@ -150,7 +151,7 @@ export class RunSyncService {
   }
 }
 
-async function saveRuns(
+async function commitRuns(
   runs: IdentifiedRun[],
   commit: EvidenceCommit,
   caller: Principal,
@@ -159,21 +160,20 @@ async function saveRuns(
   const { tx, project, treeIds } = commit;
   const provenance = { ...commit.provenance, uploadTokenId: caller.tokenId, autoJudge };
   const agents = new Map<string, Rows.Agent>();
-  const committed: RunCommitted[] = [];
-  for (const [index, { upload, header, format, place, tree }] of runs.entries()) {
-    const tombstone = commit.tombstones[index];
-    if (tombstone) {
-      const name = { local_id: header.localId, reused_local_id: false };
-      committed.push({ ...name, outcome: 'superseded', ...asDeleted(tombstone) });
-      continue;
-    }
+  const kept = new Map<IdentifiedRun, IncomingRun>();
+  for (const run of runs.filter((_, index) => !commit.tombstones[index])) {
+    const { upload, header, format, place, tree } = run;
     const agent = agents.get(place.agent) ?? (await ensureAgent(tx, project, place));
     agents.set(place.agent, agent);
     const treeId = mustGet(treeIds, tree.digest);
-    committed.push(
-      await saveRun(tx, { upload, header, format: format.id, agent, provenance, treeId }),
-    );
+    kept.set(run, { upload, header, format: format.id, agent, provenance, treeId });
   }
+  const saved = new Map(zip([...kept.keys()], await saveRuns(tx, project, [...kept.values()])));
+  const committed = zip(runs, commit.tombstones).map(([run, tombstone]): RunCommitted => {
+    if (!tombstone) return mustGet(saved, run);
+    const name = { local_id: run.localId, reused_local_id: false };
+    return { ...name, outcome: 'superseded', ...asDeleted(tombstone) };
+  });
   if (!autoJudge) await auditDeclines(tx, caller, project, committed);
   return { runs: committed };
 }

@@ -3,16 +3,21 @@ import type { HostedProject } from './hosted-project.js';
 import { pollUntil } from './poll.js';
 
 /** Returns how many of the runs are still pending when the time is up. */
-export function waitForVerification(
+export async function waitForVerification(
   project: HostedProject,
   runIds: ReadonlySet<string>,
   timeoutSeconds: number,
 ): Promise<number> {
-  const countPending = async (): Promise<number> => {
-    const pending = await project.listRuns({ verification: 'pending' });
-    return pending.filter(({ id }) => runIds.has(id)).length;
+  const query = { verification: 'pending' };
+  const countPending = async (): Promise<number> =>
+    (await project.listRuns(query)).filter(({ id }) => runIds.has(id)).length;
+  const isDone = async (): Promise<boolean> => {
+    // One row nearly always tells, where the whole list may have thousands.
+    const [newest] = await project.listRuns(query, 1);
+    return !newest || (!runIds.has(newest.id) && (await countPending()) === 0);
   };
-  return pollUntil(countPending, (count) => count === 0, Date.now() + timeoutSeconds * 1000);
+  const deadline = Date.now() + timeoutSeconds * 1000;
+  return (await pollUntil(isDone, Boolean, deadline)) ? 0 : countPending();
 }
 
 /** The same receipts, when none is pending or the time is up. */

@@ -1,4 +1,4 @@
-import { type RunLookedUp, type TestedCode, zip } from '#protocol';
+import { type RunLookedUp, type TestedCode, type TreeRef, zip } from '#protocol';
 import type { HostedProject } from '../server/hosted-project.js';
 import type { LocalRun } from '../workspace/local-runs.js';
 import type { LocalTree } from '../workspace/local-tree.js';
@@ -10,12 +10,15 @@ export interface ScannedRun extends LocalRun {
   tested?: TestedCode | null;
 }
 
+/** A run with the digest of its files. */
+export type HashedRun = LocalRun & { tree: { ref: Pick<TreeRef, 'digest'> } };
+
 /** How each run stands to what the server has. */
-export async function lookUpRuns(
+export async function lookUpRuns<Run extends HashedRun>(
   project: HostedProject,
   memory: SyncMemory,
-  runs: readonly ScannedRun[],
-): Promise<(ScannedRun & { onServer: RunLookedUp })[]> {
+  runs: readonly Run[],
+): Promise<(Run & { onServer: RunLookedUp })[]> {
   const answers = await project.lookUpRuns(
     runs.map(({ agent, header, tree, path }) => ({
       agent,

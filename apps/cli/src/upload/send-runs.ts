@@ -13,7 +13,7 @@ import type { Output } from '../output/output.js';
 import type { HostedProject } from '../server/hosted-project.js';
 import { manifestSize } from '../workspace/local-tree.js';
 import type { SyncMemory } from '../workspace/sync-memory.js';
-import { lookUpRuns, type ScannedRun } from './owed-runs.js';
+import { type HashedRun, lookUpRuns, type ScannedRun } from './owed-runs.js';
 import type { Uploader } from './uploader.js';
 
 /** About 2,000 files: each commit keeps its progress, and lets verification start on it. */
@@ -39,10 +39,17 @@ export interface SentRuns {
   deleted: number;
 }
 
+export function nothingSent(): SentRuns {
+  return { uploaded: [], alreadyStored: [], deleted: 0 };
+}
+
 /** `runs` may scan as it is read, so that the server is at work long before the last is hashed. */
-export async function sendRuns(sender: RunSender, runs: Iterable<ScannedRun>): Promise<SentRuns> {
+export async function sendRuns(
+  sender: RunSender,
+  runs: Iterable<ScannedRun>,
+  sent = nothingSent(),
+): Promise<SentRuns> {
   const { memory, limits } = sender;
-  const sent: SentRuns = { uploaded: [], alreadyStored: [], deleted: 0 };
   const maxWeight = Math.min(COMMIT_MANIFEST_BYTES, limits.max_manifest_bytes);
   const weigh = ({ tree }: ScannedRun): number => manifestSize(tree);
   const rest = batches(runs, { maxItems: MAX_RUNS_PER_COMMIT, maxWeight, weigh });
@@ -67,20 +74,31 @@ export async function sendRuns(sender: RunSender, runs: Iterable<ScannedRun>): P
   return sent;
 }
 
+/** Returns the runs that the server lacks, and counts the others in `sent`. */
+export async function findOwed<Run extends HashedRun>(
+  sender: RunSender,
+  sent: SentRuns,
+  runs: readonly Run[],
+): Promise<Run[]> {
+  const owed = [];
+  for (const run of await lookUpRuns(sender.project, sender.memory, runs)) {
+    const { id, state, deleted } = run.onServer;
+    if (deleted) sent.deleted++;
+    else if (id === null) owed.push(run);
+    else noteStored(sender, sent, run, { id, state });
+  }
+  return owed;
+}
+
 /** Returns the runs that are now ready to commit. */
 async function uploadOwed(
   sender: RunSender,
   sent: SentRuns,
   runs: readonly ScannedRun[],
 ): Promise<ScannedRun[]> {
-  const owed = [];
-  for (const run of await lookUpRuns(sender.project, sender.memory, runs)) {
-    const { id, state, deleted } = run.onServer;
-    if (deleted) sent.deleted++;
-    else if (id === null) owed.push({ ...run, trees: [run.tree] });
-    else noteStored(sender, sent, run, { id, state });
-  }
-  return owed.length === 0 ? [] : sender.uploader.upload(owed);
+  const owed = await findOwed(sender, sent, runs);
+  if (owed.length === 0) return [];
+  return sender.uploader.upload(owed.map((run) => ({ ...run, trees: [run.tree] })));
 }
 
 async function commit(
@@ -141,7 +159,7 @@ function asFirstAnswered(run: RunCommitted): RunCommitted {
 function noteStored(
   { memory, out }: RunSender,
   sent: SentRuns,
-  run: ScannedRun,
+  run: HashedRun,
   stored: { id: string; state: string },
 ): void {
   remember(memory, run);
@@ -152,6 +170,6 @@ function noteStored(
   out.warn({ path: run.path, code: 'superseded', message });
 }
 
-function remember(memory: SyncMemory, { path, tree }: ScannedRun): void {
+function remember(memory: SyncMemory, { path, tree }: HashedRun): void {
   memory.data.runs[path] = memory.sentDigest(tree.ref.digest);
 }

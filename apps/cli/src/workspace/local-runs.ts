@@ -11,7 +11,7 @@ import {
   RUN_FILE,
   type RunHeader,
 } from '#formats';
-import { baseName, DEFAULT_LIMITS, joinPath, mustGet, type Warning } from '#protocol';
+import { baseName, comparePaths, DEFAULT_LIMITS, joinPath, mustGet, type Warning } from '#protocol';
 import { CliError } from '../cli-error.js';
 import type { Context } from '../context.js';
 import { isEmptyFolder, isSymlink, listEntries, readFields, readSmallFile } from './folders.js';
@@ -137,7 +137,7 @@ function oldestFirst(a: LocalRun, b: LocalRun): number {
   const isInOwnFolder = (run: LocalRun): number =>
     Number(baseName(run.path) === run.header.localId);
   return (
-    (a.header.startedAt ?? '').localeCompare(b.header.startedAt ?? '') ||
+    comparePaths(a.header.startedAt ?? '', b.header.startedAt ?? '') ||
     isInOwnFolder(a) - isInOwnFolder(b)
   );
 }

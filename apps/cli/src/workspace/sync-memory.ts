@@ -16,6 +16,8 @@ const Remembered = z.object({
   /** The trees last synced or pulled, by their path. */
   agents: z.record(z.string(), AgentTrees).default({}),
   runs: z.record(z.string(), Digest).default({}),
+  /** What each run's files hashed to, while they are as their stamp says: see `StatCache`. */
+  hashed: z.record(z.string(), z.object({ stamp: z.string(), digest: Digest })).default({}),
   /** What was last kept as a branch because of a conflict, by the agent's path. */
   conflicts: z.record(z.string(), AgentTrees).default({}),
   project_files: Digest.nullable().default(null),

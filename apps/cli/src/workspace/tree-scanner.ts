@@ -1,4 +1,3 @@
-import type { ListedFile } from '#core';
 import {
   agentTreeOf,
   isStrayProjectFile,
@@ -11,7 +10,8 @@ import type { Output } from '../output/output.js';
 import { createChunkCache } from './chunk-cache.js';
 import type { LocalRun } from './local-runs.js';
 import { hashTree, type LocalTree } from './local-tree.js';
-import { walk, type WalkOptions } from './walk.js';
+import type { StatCache } from './stat-cache.js';
+import { walk, type Walked, type WalkOptions, warningsAt } from './walk.js';
 import type { LocalAgent, Workspace } from './workspace.js';
 
 /** Divides a workspace into the trees that are synced. Each method throws why its tree cannot be. */
@@ -23,11 +23,13 @@ export class TreeScanner {
     private readonly out: Pick<Output, 'warn'>,
   ) {}
 
-  scanRun(run: LocalRun): LocalTree {
-    const files = this.list(run, { inRun: true });
+  /** It always reads the files. `stats` is only told what they hashed to. */
+  scanRun(run: LocalRun, stats?: StatCache): LocalTree {
+    const walked = this.list(run, { inRun: true });
     const limit = this.limits.max_run_record_bytes;
-    if (measureRunRecords(files, this.limits) <= limit) {
-      return hashTree(run, files, this.limits, this.cache);
+    if (measureRunRecords(walked.files, this.limits) <= limit) {
+      const hash = (): LocalTree => hashTree(run, walked.files, this.limits, this.cache);
+      return stats ? stats.note(run.path, walked, hash) : hash();
     }
     throw new AppError(
       'records_too_large',
@@ -40,7 +42,7 @@ export class TreeScanner {
     agent: LocalAgent,
   ): { definitions: LocalTree; profiles: LocalTree } {
     const place = { path: agent.path, folder: workspace.resolve(agent.path) };
-    const files = this.list(place, {
+    const { files } = this.list(place, {
       inRun: false,
       isElsewhere: (path, isFolder) => isFolder && folderOf(path) === 'runs',
     });
@@ -67,18 +69,16 @@ export class TreeScanner {
       return folderOf(path) === agents || !(isInProject || `${agents}/`.startsWith(`${path}/`));
     };
     const place = { path: '', folder: workspace.folder };
-    const files = this.list(place, { inRun: false, isElsewhere });
+    const { files } = this.list(place, { inRun: false, isElsewhere });
     for (const { path } of files.filter((file) => isStrayProjectFile(file.path))) {
       this.out.warn(strayFile(path));
     }
     return hashTree(place, files, this.limits);
   }
 
-  private list(place: { path: string; folder: string }, options: WalkOptions): ListedFile[] {
-    const { files, warnings } = walk(place.folder, options);
-    for (const warning of warnings) {
-      this.out.warn({ ...warning, path: joinPath(place.path, warning.path) });
-    }
-    return files;
+  private list(place: { path: string; folder: string }, options: WalkOptions): Walked {
+    const walked = walk(place.folder, options);
+    for (const warning of warningsAt(place.path, walked)) this.out.warn(warning);
+    return walked;
   }
 }

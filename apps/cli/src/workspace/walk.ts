@@ -1,11 +1,12 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import type { ListedFile } from '#core';
 import { isNeverSent } from '#formats';
 import { joinPath, type Warning } from '#protocol';
 
 export interface Walked {
   files: ListedFile[];
+  /** Of each file, in the same order. */
+  stats: Stats[];
   /** With paths from the folder that was walked. */
   warnings: Warning[];
 }
@@ -18,10 +19,10 @@ export interface WalkOptions {
 
 /** Lists what may be sent from a folder. Synchronous calls are several times faster on small files. */
 export function walk(root: string, { inRun, isElsewhere }: WalkOptions): Walked {
-  const walked: Walked = { files: [], warnings: [] };
+  const walked: Walked = { files: [], stats: [], warnings: [] };
   const folders = [''];
   for (const folder of folders) {
-    for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+    for (const entry of readdirSync(`${root}/${folder}`, { withFileTypes: true })) {
       const path = joinPath(folder, entry.name);
       const isFolder = entry.isDirectory();
       if (isElsewhere?.(path, isFolder)) continue;
@@ -43,7 +44,9 @@ export function walk(root: string, { inRun, isElsewhere }: WalkOptions): Walked 
       } else if (isFolder) {
         folders.push(path);
       } else if (entry.isFile()) {
-        walked.files.push({ path, size: lstatSync(`${root}/${path}`).size });
+        const stats = lstatSync(`${root}/${path}`);
+        walked.files.push({ path, size: stats.size });
+        walked.stats.push(stats);
       } else {
         walked.warnings.push({
           path,
@@ -54,4 +57,9 @@ export function walk(root: string, { inRun, isElsewhere }: WalkOptions): Walked 
     }
   }
   return walked;
+}
+
+/** With paths from the workspace folder, for a folder that is at `path` in it. */
+export function warningsAt(path: string, { warnings }: Walked): Warning[] {
+  return warnings.map((warning) => ({ ...warning, path: joinPath(path, warning.path) }));
 }

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import prettyBytes from 'pretty-bytes';
 import { describeProjectFolder, type ProjectFolder } from '#formats';
-import { Finding, joinPath, type Limits, Run, type RunCommitted } from '#protocol';
+import { Finding, joinPath, Run, type RunCommitted } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
 import type { Output } from '../../output/output.js';
 import { runTable } from '../../output/run-table.js';
@@ -11,8 +11,7 @@ import { route, Server } from '../../server/server.js';
 import { waitForVerification } from '../../server/wait-for-verification.js';
 import { noticeDeleted } from '../../upload/deleted.js';
 import { HeldTrees } from '../../upload/held-trees.js';
-import type { ScannedRun } from '../../upload/owed-runs.js';
-import { sendRuns } from '../../upload/send-runs.js';
+import { sendFolders } from '../../upload/send-folders.js';
 import { type SecretOptions, Uploader } from '../../upload/uploader.js';
 import { readGitRef } from '../../workspace/git.js';
 import {
@@ -22,8 +21,8 @@ import {
   readLooseRun,
 } from '../../workspace/local-runs.js';
 import { readOrigins } from '../../workspace/run-origins.js';
+import { readClock, StatCache } from '../../workspace/stat-cache.js';
 import { SyncMemory } from '../../workspace/sync-memory.js';
-import { TreeScanner } from '../../workspace/tree-scanner.js';
 import { Workspace } from '../../workspace/workspace.js';
 
 const FINDINGS_SHOWN = 5;
@@ -76,14 +75,10 @@ export async function runsSync(
   const root = workspace?.root ?? context.cwd;
   const git = readGitRef(root, context.env);
   const originOf = readOrigins(root, git, context.env);
-  const { uploaded, alreadyStored, deleted } = await sendRuns(
-    { project, limits, memory, uploader, git, out },
-    scan(
-      wanted.map((run) => ({ ...run, tested: originOf(run) })),
-      limits,
-      held,
-      out,
-    ),
+  const stats = new StatCache(memory.data.hashed, () => workspace && readClock(workspace.folder));
+  const { uploaded, alreadyStored, deleted } = await sendFolders(
+    { project, limits, memory, uploader, git, out, held, stats, originOf },
+    wanted,
   );
   noticeDeleted(out, 'run', deleted);
   out.say(
@@ -145,19 +140,6 @@ function findRuns(
   const linkedAgents = findSkippedLinks(workspace, joinPath(local.path, 'agents'));
   for (const warning of [...linkedAgents, ...warnings]) context.out.warn(warning);
   return { workspace, local, runs };
-}
-
-function* scan(
-  runs: readonly Omit<ScannedRun, 'tree'>[],
-  limits: Limits,
-  held: HeldTrees,
-  out: Output,
-): Generator<ScannedRun> {
-  const scanner = new TreeScanner(limits, out);
-  for (const run of runs) {
-    const tree = held.attempt(run.path, () => scanner.scanRun(run));
-    if (tree) yield { ...run, tree };
-  }
 }
 
 async function showVerified(

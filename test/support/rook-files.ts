@@ -2,6 +2,7 @@
 import { dump } from 'js-yaml';
 
 export const AGENT = 'helper';
+export const scenarioId = (index) => `SC-${String(index + 1).padStart(3, '0')}`;
 export const RUN_ID = '2026-03-01T10-00-00Z';
 export const UTV = 'Unable to Verify';
 
@@ -52,7 +53,7 @@ export function runFiles({
 } = {}) {
   const files = {};
   const written = [];
-  const ids = results.map((_, index) => `SC-${String(index + 1).padStart(3, '0')}`);
+  const ids = results.map((_, index) => scenarioId(index));
   for (const [index, given] of results.entries()) {
     const result =
       typeof given === 'string' || Array.isArray(given) ? { criteria: [given].flat() } : given;

@@ -24,4 +24,4 @@ export { holdVerifications, verifyRunsAgain } from './verify/verify-again.js';
 export { underCurrentRules } from './verify/regrade.js';
 export { RUN_REGRADED, RUN_VERIFIED, VerifyRunJob } from './verify/verify-run.job.js';
 export * from './stored/stored-runs.js';
-export { countLatestTrials } from './stored/count-latest-trials.js';
+export { TrialCounter } from './stored/trial-counter.js';

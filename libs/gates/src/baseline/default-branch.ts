@@ -7,7 +7,10 @@ import { findFirstGitUpload, listFirstResults, listRecentRuns, type RecentRun } 
 import { listErasedRuns, presentProvenance } from '#sync';
 import { currentPolicy } from '../policy/policy.service.js';
 
-const RUNS_A_PAGE = 200;
+/** Most questions need only the latest runs. Each further page is larger. */
+const FIRST_PAGE = 50;
+const PAGE_GROWTH = 4;
+const LARGEST_PAGE = 1000;
 /** Where no decision on the whole suite has passed, this many runs say what the suite is. */
 const MAX_RUNS_MERGED = 200;
 
@@ -33,6 +36,9 @@ export interface PastRun extends RecentRun {
 
 type Source = Pick<RecentRun, 'id' | 'localId' | 'revisionId' | 'revision'>;
 
+type DecidedRun = Omit<Rows.DecisionSubject, 'orgId' | 'agent'> &
+  Pick<Rows.GateDecision, 'passed' | 'reasonCodes'>;
+
 interface Trust {
   defaultBranch: string | null;
   needsCi: boolean;
@@ -42,6 +48,11 @@ interface Trust {
 }
 
 export class DefaultBranch {
+  /** A decision goes through the runs several times, so they are read once. */
+  private readonly read: PastRun[] = [];
+  private readonly seen = new Set<string>();
+  private revisionsRead = 0;
+  private isAllRead = false;
   private firstGitUpload: Promise<Date | null> | undefined;
 
   private constructor(
@@ -70,17 +81,11 @@ export class DefaultBranch {
    * so an upload from elsewhere neither drops nor changes it.
    */
   async *runs(): AsyncGenerator<PastRun> {
-    const seen = new Set<string>();
-    for (let skip = 0; ; skip += RUNS_A_PAGE) {
-      const page = await listRecentRuns(this.tx, this.agent.id, { skip, take: RUNS_A_PAGE });
-      const members: RecentRun[] = [];
-      for (const run of page) {
-        if (seen.has(run.id) || !(await this.belongs(run))) continue;
-        seen.add(run.id);
-        if (run.isEvidence) members.push(run);
-      }
-      yield* await this.withDecisions(members);
-      if (page.length < RUNS_A_PAGE) return;
+    for (let at = 0; ; at++) {
+      while (at === this.read.length && !this.isAllRead) await this.readPage();
+      const run = this.read[at];
+      if (!run) return;
+      yield run;
     }
   }
 
@@ -141,6 +146,22 @@ export class DefaultBranch {
     });
   }
 
+  private async readPage(): Promise<void> {
+    const skip = this.revisionsRead;
+    const take = Math.min(Math.max(FIRST_PAGE, PAGE_GROWTH * skip), LARGEST_PAGE);
+    const page = await listRecentRuns(this.tx, this.agent.id, { skip, take });
+    this.revisionsRead += page.length;
+    this.isAllRead = page.length < take;
+
+    const members: RecentRun[] = [];
+    for (const run of page) {
+      if (this.seen.has(run.id) || !(await this.belongs(run))) continue;
+      this.seen.add(run.id);
+      if (run.isEvidence) members.push(run);
+    }
+    this.read.push(...(await this.withDecisions(members)));
+  }
+
   private isUsable({ id, localId }: RecentRun): boolean {
     return !this.trust.exceptRunIds.includes(id) && !this.trust.erased.has(localId);
   }
@@ -176,17 +197,20 @@ export class DefaultBranch {
 
   private async withDecisions(runs: readonly RecentRun[]): Promise<PastRun[]> {
     if (runs.length === 0) return [];
-    const rows = await this.tx.decisionSubject.findMany({
-      where: { subjectId: { in: runs.map(({ id }) => id) } },
-      include: { decision: { select: { passed: true, reasonCodes: true } } },
-    });
+    // Prisma would compile a new query for each number of runs.
+    const rows = await this.tx.$queryRaw<DecidedRun[]>`
+      SELECT s.subject_id AS "subjectId", s.revision, s.decision_id AS "decisionId",
+             s.is_covered AS "isCovered", s.is_whole AS "isWhole", d.passed,
+             d.reason_codes AS "reasonCodes"
+      FROM decision_subjects s JOIN gate_decisions d ON d.id = s.decision_id
+      WHERE s.subject_id = ANY (${runs.map(({ id }) => id)}::uuid[])`;
     const byRevision = groupBy(rows, ({ subjectId, revision }) => `${subjectId}/${revision}`);
     return runs.map((run) => {
       const decided = byRevision.get(`${run.id}/${run.revision}`) ?? [];
-      const codes = decided.flatMap(({ decision }) => decision.reasonCodes);
+      const codes = decided.flatMap(({ reasonCodes }) => reasonCodes);
       return {
         ...run,
-        isPassed: decided.some(({ isCovered, decision }) => isCovered && decision.passed),
+        isPassed: decided.some(({ isCovered, passed }) => isCovered && passed),
         isBlocked: codes.some((code) => !HARMLESS.includes(code)),
         wholeDecisionId: decided.find(({ isWhole }) => isWhole)?.decisionId ?? null,
       };

@@ -8,7 +8,7 @@ import {
   type Split,
 } from '#core';
 import type { Tx } from '#platform';
-import { countLatestTrials, listRecentRuns, type RecentRun } from '#runs';
+import { listRecentRuns, type RecentRun, TrialCounter } from '#runs';
 import type { DefaultBranch } from './default-branch.js';
 
 /** A slide over more runs than this is only seen against a pinned baseline. */
@@ -45,10 +45,11 @@ export async function loadHistory(
     if (runs.length === (isWeighed ? MAX_RUNS : HISTORY_TRIALS)) break;
   }
   const periodTrials = HISTORY_TRIALS * Math.max(suiteSize, scenarios.length);
+  const counter = new TrialCounter(tx, scenarios);
   const count: Count = (among, spare = 1) => {
     const enough = among.slice(0, countEnough(among, spare * periodTrials));
     const revisionIds = enough.map((run) => run.revisionId);
-    return countLatestTrials(tx, revisionIds, scenarios, HISTORY_TRIALS);
+    return counter.countLatest(revisionIds, HISTORY_TRIALS);
   };
   const latest = await count(runs, SPARE);
   if (!isWeighed) return { period: 'latest', scenarios: latest };

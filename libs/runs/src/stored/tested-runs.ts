@@ -112,14 +112,23 @@ export type FirstResult = Pick<
   'scenario_id' | 'outcome' | 'compromised' | 'definition_digest'
 > & { revisionId: string };
 
-/** Each scenario's result in the first of these revisions that has it. */
+/** Each scenario's result in the first of these revisions that has it, found by an index alone. */
 export function listFirstResults(tx: Tx, revisionIds: readonly string[]): Promise<FirstResult[]> {
   return tx.$queryRaw`
-    SELECT DISTINCT ON (t.scenario_id) t.scenario_id, t.outcome::text, t.compromised,
-           t.definition_digest, t.revision_id AS "revisionId"
-    FROM unnest(${revisionIds}::uuid[]) WITH ORDINALITY AS asked (id, place)
-    JOIN results t ON t.revision_id = asked.id AND t.is_worst
-    ORDER BY t.scenario_id, asked.place`;
+    SELECT t.scenario_id, t.outcome::text, t.compromised, t.definition_digest,
+           t.revision_id AS "revisionId"
+    FROM (
+      SELECT scenario_id, min(place) AS place
+      FROM unnest(${revisionIds}::uuid[]) WITH ORDINALITY AS asked (id, place),
+           LATERAL (SELECT scenario_id FROM results WHERE revision_id = asked.id OFFSET 0) tried
+      GROUP BY scenario_id
+    ) first,
+    LATERAL (
+      SELECT * FROM results
+      WHERE revision_id = (${revisionIds}::uuid[])[first.place]
+        AND scenario_id = first.scenario_id AND is_worst OFFSET 0
+    ) t
+    ORDER BY t.scenario_id`;
 }
 
 /**

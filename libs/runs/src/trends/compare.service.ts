@@ -35,7 +35,7 @@ import {
 import { AgentsService, findTreeFiles, TreeReader } from '#sync';
 import { presentRun } from '../read/present-run.js';
 import { requireRunDetail, type RunDetailRow } from '../read/run-rows.js';
-import { countLatestTrials } from '../stored/count-latest-trials.js';
+import { TrialCounter } from '../stored/trial-counter.js';
 import { TrialReader } from '../trials/trial-reader.js';
 import { loadWindow } from './run-window.js';
 
@@ -152,7 +152,7 @@ export class CompareService {
     const repeats = runs.filter((other, at) => setups[at] === key && other.id !== run.id);
     const revisionIds = [row, ...repeats.toReversed()].map((one) => one.revision_id);
     return this.db.inTenant(orgId, (tx) =>
-      countLatestTrials(tx, revisionIds, scenarios, HISTORY_TRIALS),
+      new TrialCounter(tx, scenarios).countLatest(revisionIds, HISTORY_TRIALS),
     );
   }
 

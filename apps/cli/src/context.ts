@@ -16,7 +16,21 @@ export interface Context {
   out: Output;
 }
 
-/** Runs a command with its context, and reports its result. */
-export type Invoke = (command: (context: Context) => Promise<CommandResult>) => Promise<void>;
+/** After the context, it gets what commander gives: each argument, and then the options. */
+export type Handler = (
+  context: Context,
+  ...given: never[]
+) => CommandResult | Promise<CommandResult>;
+
+/** Makes the action that runs a handler and reports its result: `.action(run(listRuns))`. */
+export type Invoke = (handler: Handler) => (...given: unknown[]) => Promise<void>;
+
+/** A handler whose module is loaded only when it runs, so that other commands start quickly. */
+export function lazily<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Handler>>,
+  name: Name,
+): Handler {
+  return async (...given) => (await load())[name](...given);
+}
 
 export type { CommandResult };

@@ -14,15 +14,12 @@ process.stdout.on('error', (error) => {
   if (errorCodeOf(error) !== 'EPIPE') throw error;
 });
 
-const program = createProgram(async (command) => {
+const program = createProgram((handler) => async (...given) => {
   const entities = listEntities(program);
   const entity = entities.length === 1 ? entities[0] : undefined;
-  const result = await command({
-    cwd: process.cwd(),
-    env: process.env,
-    out,
-    options: { ...program.opts<GlobalOptions>(), entity, entities },
-  });
+  const options = { ...program.opts<GlobalOptions>(), entity, entities };
+  const context = { cwd: process.cwd(), env: process.env, out, options };
+  const result = await handler(context, ...(given as never[]));
   out.result(result);
   process.exitCode = result.ok ? EXIT.done : (result.exit_code ?? EXIT.couldNotFinish);
 });

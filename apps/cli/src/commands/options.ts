@@ -1,17 +1,18 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
-export const DEFAULT_WAIT_SECONDS = 300;
+const DEFAULT_WAIT_SECONDS = 300;
 
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('It must be a whole number above 0.');
 }
 
+export function timeoutOption(meaning: string, seconds = DEFAULT_WAIT_SECONDS): Option {
+  return new Option('--timeout <seconds>', meaning).argParser(wholeNumber).default(seconds);
+}
+
 export function withSecretOptions(command: Command): Command {
-  const collect = (ids: string, earlier: string[]): string[] => [
-    ...earlier,
-    ...ids.split(',').map((id) => id.trim()),
-  ];
+  const collect = (ids: string, earlier: string[]): string[] => [...earlier, ...splitList(ids)];
   return command
     .option('--redact', 'send a copy with credentials masked, marked as redacted')
     .option(
@@ -22,12 +23,16 @@ export function withSecretOptions(command: Command): Command {
     );
 }
 
-/** An empty list, as from an unset variable in a CI file, must not mean every scenario. */
-export function listOf(text: string, earlier: string[]): string[] {
-  const names = text
-    .split(',')
-    .map((name) => name.trim())
+export function splitList(text: string, separator = /,/): string[] {
+  return text
+    .split(separator)
+    .map((item) => item.trim())
     .filter(Boolean);
+}
+
+/** An empty list, as from an unset variable in a CI file, must not mean every scenario. */
+export function listOf(text: string, earlier: string[] = []): string[] {
+  const names = splitList(text);
   if (names.length === 0) throw new InvalidArgumentError('It names nothing.');
   return [...earlier, ...names];
 }

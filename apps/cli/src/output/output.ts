@@ -2,7 +2,7 @@ import { Presets, SingleBar } from 'cli-progress';
 import prettyBytes from 'pretty-bytes';
 import type { Warning } from '#protocol';
 import type { CliError } from '../cli-error.js';
-import { colors, plain, toJsonLine, withoutCiCommands } from './text.js';
+import { colors, plain, table, toJsonLine, withoutCiCommands } from './text.js';
 
 /** The fields of the `result` event. */
 export interface CommandResult {
@@ -24,6 +24,12 @@ export class Output {
   /** For people only. The caller passes outside text through `plain`. */
   say(text = ''): void {
     if (!this.json) console.log(withoutCiCommands(text));
+  }
+
+  /** A table whose headings are the keys of its rows. */
+  list(rows: readonly Record<string, string | number>[], whenEmpty: string): void {
+    const [first] = rows;
+    this.say(first ? table(Object.keys(first), rows.map(Object.values)) : whenEmpty);
   }
 
   event(event: string, fields: object): void {

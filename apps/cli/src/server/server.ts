@@ -77,6 +77,18 @@ export class Server {
     return this.call(schema, { method: 'POST', path, headers, body });
   }
 
+  put<T>(schema: z.ZodType<T>, path: string, body?: object): Promise<T> {
+    return this.call(schema, { method: 'PUT', path, body });
+  }
+
+  patch<T>(schema: z.ZodType<T>, path: string, body: object): Promise<T> {
+    return this.call(schema, { method: 'PATCH', path, body });
+  }
+
+  delete<T>(schema: z.ZodType<T>, path: string, query?: Request['query']): Promise<T> {
+    return this.call(schema, { method: 'DELETE', path, query });
+  }
+
   /** Follows the cursor until the list ends or `most` items have come. */
   async list<T>(
     item: z.ZodType<T>,

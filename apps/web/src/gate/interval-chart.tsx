@@ -1,22 +1,21 @@
 import { Card, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { placeOnAxis, signedPoints } from '#core';
 import type { GateStatistics } from '#protocol';
+import { Note } from '../ui/text';
 
 const WIDTH = 600;
 const EDGE = 30;
 const COLOURS = { pass: 'teal', regressed: 'red', inconclusive: 'yellow' };
 
-const signed = (share: number): string => `${share > 0 ? '+' : ''}${Math.round(100 * share)}`;
-
 /** The range of the true change in pass rate, beside the policy's margin. */
 export function IntervalChart({ statistics }: { statistics: GateStatistics }): ReactNode {
   const { answer, summary, margin, difference, interval, rounds, inputs } = statistics;
-  const [from, to] = [Math.min(interval.low, -1.5 * margin), Math.max(interval.high, margin)];
-  const x = (share: number): number => EDGE + ((share - from) / (to - from)) * (WIDTH - 2 * EDGE);
+  const x = (share: number): number => EDGE + placeOnAxis(share, statistics) * (WIDTH - 2 * EDGE);
   const colour = `var(--mantine-color-${COLOURS[answer]}-filled)`;
-  const label = `The change is ${signed(difference)} points, and lies between ${signed(interval.low)} and ${signed(interval.high)}.`;
+  const label = `The change is ${signedPoints(difference)} points, and lies between ${signedPoints(interval.low)} and ${signedPoints(interval.high)}.`;
   const marks = [
-    { at: -margin, name: `margin ${signed(-margin)}`, anchor: 'end' },
+    { at: -margin, name: `margin ${signedPoints(-margin)}`, anchor: 'end' },
     { at: 0, name: 'no change', anchor: 'start' },
   ] as const;
   return (
@@ -56,13 +55,13 @@ export function IntervalChart({ statistics }: { statistics: GateStatistics }): R
         />
         <circle cx={x(difference)} cy={40} r={7} fill={colour} />
         <text x={x(difference)} y={16} textAnchor="middle">
-          {signed(difference)} points
+          {signedPoints(difference)} points
         </text>
       </svg>
-      <Text size="sm" c="dimmed">
+      <Note>
         {label} It rests on {rounds} of the trials of each of {inputs.length} scenarios, and on{' '}
         {statistics.history_trials} trials of history.
-      </Text>
+      </Note>
     </Card>
   );
 }

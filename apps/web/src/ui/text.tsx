@@ -1,4 +1,4 @@
-import { ActionIcon, Button, CopyButton, Group } from '@mantine/core';
+import { ActionIcon, Button, CopyButton, Group, Text, type TextProps } from '@mantine/core';
 import { Check, Copy } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { count, toJson } from './format';
@@ -64,4 +64,16 @@ export function Time({ at }: { at: string | null }): ReactNode {
       {DATE_TIME.format(new Date(at))}
     </time>
   );
+}
+
+type NoteProps = TextProps & { children: ReactNode };
+
+/** A sentence of explanation, quieter than what it explains. */
+export function Note(props: NoteProps): ReactNode {
+  return <Text size="sm" c="dimmed" {...props} />;
+}
+
+/** Small print under a name or a figure. */
+export function Caption(props: NoteProps): ReactNode {
+  return <Text size="xs" c="dimmed" {...props} />;
 }

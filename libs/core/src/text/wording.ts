@@ -1,5 +1,5 @@
 // What the CLI, its report files and the pages all print alike.
-import type { Result, Run, SettledBy, TrialTotals } from '#protocol';
+import type { GateStatistics, Result, Run, SettledBy, TrialTotals } from '#protocol';
 
 const SETTLERS: Record<SettledBy, string> = {
   uploaded: 'the uploaded verdict',
@@ -14,6 +14,17 @@ export function percent(rate: number | null): string {
   const tenths = Math.floor(rate * 1000 + 1e-9);
   if (tenths === 0 && rate > 0) return '<0.1%';
   return `${(rate < 1 ? Math.min(tenths, 999) : tenths) / 10}%`;
+}
+
+/** A change of rate in whole points, such as +3 or -12. */
+export function signedPoints(change: number): string {
+  return `${change > 0 ? '+' : ''}${Math.round(100 * change)}`;
+}
+
+/** Where a change of rate lies, from 0 to 1, on an axis that has room for interval and margin. */
+export function placeOnAxis(change: number, { interval, margin }: GateStatistics): number {
+  const [from, to] = [Math.min(interval.low, -1.5 * margin), Math.max(interval.high, margin)];
+  return (change - from) / (to - from);
 }
 
 export function describeSettler(by: SettledBy): string {

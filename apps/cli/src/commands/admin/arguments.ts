@@ -2,21 +2,12 @@ import { InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { Permission, Role } from '#protocol';
 import { parseDuration } from '../duration.js';
+import { listOf } from '../options.js';
 
 const Moment = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
 
-/** For an option that is repeatable, and takes commas. */
-export function list(text: string, earlier: string[] = []): string[] {
-  const items = text
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean);
-  if (items.length === 0) throw new InvalidArgumentError('It is empty.');
-  return [...earlier, ...items];
-}
-
 export function scopeList(text: string, earlier: string[] = []): string[] {
-  const scopes = list(text.toLowerCase(), earlier);
+  const scopes = listOf(text.toLowerCase(), earlier);
   if (scopes.every((scope) => Permission.safeParse(scope).success)) return scopes;
   throw new InvalidArgumentError('`rookery org permissions` lists the scopes.');
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { Actor, AuditEvent, type AuditFilter } from '#protocol';
 import type { CommandResult, Context, Invoke } from '../../context.js';
-import { clip, plain, table } from '../../output/text.js';
+import { clip, plain } from '../../output/text.js';
 import { Server } from '../../server/server.js';
 import { wholeNumber } from '../options.js';
 import { moment } from './arguments.js';
@@ -36,7 +36,7 @@ export function addAuditCommands(program: Command, run: Invoke): void {
   withFilterOptions(audit.command('list'))
     .description('list events, newest first')
     .option('--limit <count>', 'how many', wholeNumber, DEFAULT_EVENTS)
-    .action((options: ListOptions) => run((context) => listEvents(context, options)));
+    .action(run(listEvents));
   withFilterOptions(audit.command('export'))
     .description('write every event that matches to a file')
     .argument('<file>', 'where to write them')
@@ -46,9 +46,7 @@ export function addAuditCommands(program: Command, run: Invoke): void {
         'ndjson',
       ]),
     )
-    .action((file: string, options: ExportOptions) =>
-      run((context) => exportEvents(context, file, options)),
-    );
+    .action(run(exportEvents));
 }
 
 function filterOf(context: Context, options: FilterOptions): AuditFilter {
@@ -71,18 +69,14 @@ async function listEvents(context: Context, options: ListOptions): Promise<Comma
     filterOf(context, options),
     options.limit,
   );
-  const rows = events.map(({ at, actor, action, target, details }) => [
-    minute(at),
-    clip(actor.name, 40),
-    plain(action),
-    clip(target.name ?? target.id, 40),
-    Object.keys(details).length > 0 ? clip(JSON.stringify(details), 60) : '',
-  ]);
-  context.out.say(
-    rows.length > 0
-      ? table(['When', 'Who', 'Action', 'Target', 'Details'], rows)
-      : 'No event matches.',
-  );
+  const rows = events.map(({ at, actor, action, target, details }) => ({
+    When: minute(at),
+    Who: clip(actor.name, 40),
+    Action: plain(action),
+    Target: clip(target.name ?? target.id, 40),
+    Details: Object.keys(details).length > 0 ? clip(JSON.stringify(details), 60) : '',
+  }));
+  context.out.list(rows, 'No event matches.');
   return { ok: true, events };
 }
 

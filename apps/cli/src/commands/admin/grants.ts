@@ -3,7 +3,8 @@ import { DEFAULT_SCOPES, type ProjectRef } from '#protocol';
 import type { Context } from '../../context.js';
 import { plain } from '../../output/text.js';
 import { requireHostedProject } from '../choose-hosted-project.js';
-import { list, scopeList } from './arguments.js';
+import { listOf } from '../options.js';
+import { scopeList } from './arguments.js';
 
 /** What tokens and trusts have in common. */
 export interface GrantOptions {
@@ -13,7 +14,7 @@ export interface GrantOptions {
 
 export function withGrantOptions(command: Command): Command {
   return command
-    .option('--projects <ids>', 'the projects that it reaches (default: this one)', list)
+    .option('--projects <ids>', 'the projects that it reaches (default: this one)', listOf)
     .option(
       '--scope <permissions>',
       `what it may do (default: ${DEFAULT_SCOPES.join()})`,

@@ -16,23 +16,23 @@ export function addMemberCommands(program: Command, run: Invoke): void {
     .command('list')
     .description("list the org's members")
     .option('--role <role>', 'only those with this role', roleName)
-    .action((options: { role?: Role }) => run((context) => listMembers(context, options)));
+    .action(run(listMembers));
   member
     .command('set-role')
     .description("change a member's role")
     .argument(...MEMBER_ARGUMENT)
     .argument('<role>', Role.options.join(', '), roleName)
-    .action((who: string, role: Role) => run((context) => setRole(context, who, role)));
+    .action(run(setRole));
   member
     .command('link')
     .description('print a link that signs a member in again, to this org alone')
     .argument(...MEMBER_ARGUMENT)
-    .action((who: string) => run((context) => makeLink(context, who)));
+    .action(run(makeLink));
   member
     .command('remove')
     .description('remove a member, which ends their tokens and sign-ins')
     .argument(...MEMBER_ARGUMENT)
-    .action((who: string) => run((context) => removeMember(context, who)));
+    .action(run(removeMember));
 }
 
 export function nameOf({ email, name, id }: Member): string {
@@ -65,11 +65,7 @@ async function listMembers(context: Context, { role }: { role?: Role }): Promise
 }
 
 async function setRole(context: Context, who: string, role: Role): Promise<CommandResult> {
-  const member = await Server.connect(context).call(Member, {
-    method: 'PATCH',
-    path: route`/v1/members/${who}`,
-    body: { role },
-  });
+  const member = await Server.connect(context).patch(Member, route`/v1/members/${who}`, { role });
   context.out.say(`${nameOf(member)} now has the role ${member.role}.`);
   return { ok: true, member };
 }
@@ -87,10 +83,7 @@ async function makeLink(context: Context, who: string): Promise<CommandResult> {
 }
 
 async function removeMember(context: Context, who: string): Promise<CommandResult> {
-  const removed = await Server.connect(context).call(RemovedMember, {
-    method: 'DELETE',
-    path: route`/v1/members/${who}`,
-  });
+  const removed = await Server.connect(context).delete(RemovedMember, route`/v1/members/${who}`);
   context.out.say(`Removed ${nameOf(removed.member)}.`);
   reportEndedTokens(context, removed);
   return { ok: true, ...removed };

@@ -9,23 +9,20 @@ const TOKENS = { any_token: 'any', org_token: 'unpinned', people: '' };
 
 export function addOrgCommands(program: Command, run: Invoke): void {
   const org = program.command('org').description('create, list and leave orgs');
-  org
-    .command('list')
-    .description('list the orgs that you belong to')
-    .action(() => run(listOrgs));
+  org.command('list').description('list the orgs that you belong to').action(run(listOrgs));
   org
     .command('create')
     .description('create an org that you own')
     .argument('<slug>', 'its short name')
-    .action((slug: string) => run((context) => createOrg(context, slug)));
+    .action(run(createOrg));
   org
     .command('leave')
     .description('leave the org, which ends your tokens and sign-ins there')
-    .action(() => run(leave));
+    .action(run(leave));
   org
     .command('permissions')
     .description('show what each role and token may do')
-    .action(() => run(listPermissions));
+    .action(run(listPermissions));
 }
 
 async function listOrgs(context: Context): Promise<CommandResult> {
@@ -48,10 +45,7 @@ async function createOrg(context: Context, slug: string): Promise<CommandResult>
 }
 
 async function leave(context: Context): Promise<CommandResult> {
-  const left = await Server.connect(context).call(RemovedMember, {
-    method: 'DELETE',
-    path: '/v1/me/membership',
-  });
+  const left = await Server.connect(context).delete(RemovedMember, '/v1/me/membership');
   context.out.say('You have left the org.');
   reportEndedTokens(context, left);
   return { ok: true, ...left };

@@ -15,31 +15,29 @@ export function addProjectAccessCommands(program: Command, run: Invoke): void {
     .description('create an empty project, so that CI can be given access before the first sync')
     .argument('<id>', 'the id that its workspace knows it by')
     .option('--name <name>', 'its display name')
-    .action((id: string, { name = id }: { name?: string }) =>
-      run((context) => createProject(context, { id, name })),
-    );
+    .action(run(createProject));
   project
     .command('restrict')
     .description('hide the project from all but admins and the members named on it')
-    .action(() => run((context) => setRestricted(context, true)));
+    .action(run((context) => setRestricted(context, true)));
   project
     .command('unrestrict')
     .description('open the project to the whole org')
-    .action(() => run((context) => setRestricted(context, false)));
+    .action(run((context) => setRestricted(context, false)));
   project
     .command('members')
     .description('list the members named on the project')
-    .action(() => run(listNamed));
+    .action(run(listNamed));
   project
     .command('grant')
     .description('name a member on the project')
     .argument(...MEMBER_ARGUMENT)
-    .action((who: string) => run((context) => setNamed(context, who, 'PUT')));
+    .action(run((context, who: string) => setNamed(context, who, 'PUT')));
   project
     .command('revoke')
     .description('take a member off the project')
     .argument(...MEMBER_ARGUMENT)
-    .action((who: string) => run((context) => setNamed(context, who, 'DELETE')));
+    .action(run((context, who: string) => setNamed(context, who, 'DELETE')));
 }
 
 function describeAccess({ local_id: id, restricted }: Project): string {
@@ -52,20 +50,17 @@ function describeAccess({ local_id: id, restricted }: Project): string {
 
 async function createProject(
   context: Context,
-  wanted: { id: string; name: string },
+  id: string,
+  { name = id }: { name?: string },
 ): Promise<CommandResult> {
-  const { info: project } = await HostedProject.create(Server.connect(context), wanted);
+  const { info: project } = await HostedProject.create(Server.connect(context), { id, name });
   context.out.say(describeAccess(project));
   return { ok: true, project };
 }
 
 async function setRestricted(context: Context, restricted: boolean): Promise<CommandResult> {
   const hosted = await requireHostedProject(context);
-  const project = await hosted.server.call(Project, {
-    method: 'PATCH',
-    path: hosted.path(),
-    body: { restricted },
-  });
+  const project = await hosted.server.patch(Project, hosted.path(), { restricted });
   context.out.say(describeAccess(project));
   return { ok: true, project };
 }

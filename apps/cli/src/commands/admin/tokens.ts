@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { CreatedToken, DEFAULT_TOKEN_DAYS, Id, Token } from '#protocol';
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context, Invoke } from '../../context.js';
-import { clip, colors, plain, table } from '../../output/text.js';
+import { clip, colors, plain } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
 import { moment } from './arguments.js';
 import {
@@ -30,19 +30,17 @@ export function addTokenCommands(program: Command, run: Invoke): void {
       `a span or a date (default: ${DEFAULT_TOKEN_DAYS}d)`,
       moment('ahead'),
     )
-    .action((name: string, options: CreateOptions) =>
-      run((context) => createToken(context, name, options)),
-    );
+    .action(run(createToken));
   token
     .command('list')
     .description("list your tokens; as an admin, everyone's")
     .option('--all', 'expired and revoked ones too')
-    .action((options: { all?: boolean }) => run((context) => listTokens(context, options)));
+    .action(run(listTokens));
   token
     .command('revoke')
     .description('revoke a token')
     .argument('<token>', 'its name or id')
-    .action((nameOrId: string) => run((context) => revokeToken(context, nameOrId)));
+    .action(run(revokeToken));
 }
 
 async function createToken(
@@ -77,27 +75,24 @@ async function createToken(
 async function listTokens(context: Context, { all }: { all?: boolean }): Promise<CommandResult> {
   const query = { state: all ? undefined : 'active', project: context.options.project };
   const tokens = await Server.connect(context).list(Token, '/v1/tokens', query);
-  const rows = tokens.map((token) => [
-    clip(token.name, 30),
-    plain(token.hint ?? ''),
-    clip(token.maker.name, 30),
-    clip(projectNames(token.projects), 30),
-    token.kind === 'personal' ? 'as its maker' : plain(token.scopes.join(' ')),
-    token.state === 'active' ? minute(token.expires_at) : colors.red(token.state),
-    minute(token.last_used_at),
-    token.id,
-  ]);
-  const head = ['Name', 'Token', 'Maker', 'Projects', 'Scopes', 'Expires', 'Last used', 'Id'];
-  context.out.say(
-    rows.length > 0 ? table(head, rows) : 'There is no token. `rookery token create` makes one.',
-  );
+  const rows = tokens.map((token) => ({
+    Name: clip(token.name, 30),
+    Token: plain(token.hint ?? ''),
+    Maker: clip(token.maker.name, 30),
+    Projects: clip(projectNames(token.projects), 30),
+    Scopes: token.kind === 'personal' ? 'as its maker' : plain(token.scopes.join(' ')),
+    Expires: token.state === 'active' ? minute(token.expires_at) : colors.red(token.state),
+    'Last used': minute(token.last_used_at),
+    Id: token.id,
+  }));
+  context.out.list(rows, 'There is no token. `rookery token create` makes one.');
   return { ok: true, tokens };
 }
 
 async function revokeToken(context: Context, nameOrId: string): Promise<CommandResult> {
   const server = Server.connect(context);
   const id = Id.safeParse(nameOrId).data ?? (await findIdByName(server, nameOrId));
-  const token = await server.call(Token, { method: 'DELETE', path: route`/v1/tokens/${id}` });
+  const token = await server.delete(Token, route`/v1/tokens/${id}`);
   context.out.say(plain(`Revoked ${token.name}.`));
   return { ok: true, token };
 }

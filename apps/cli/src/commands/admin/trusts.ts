@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { type CiProvider, CiTrust, Me } from '#protocol';
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context, Invoke } from '../../context.js';
-import { clip, plain, table } from '../../output/text.js';
+import { clip, plain } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
 import { wholeNumber } from '../options.js';
 import { claim } from './arguments.js';
@@ -56,18 +56,13 @@ export function addTrustCommands(program: Command, run: Invoke): void {
     .option('--environment <name>', 'only jobs in this environment')
     .option('--claim <name=value>', 'a further claim that must match (repeatable)', claim)
     .option('--lifetime <minutes>', "how long a job's token lasts (default: 60)", wholeNumber)
-    .action((name: string, options: AddOptions) =>
-      run((context) => addTrust(context, name, options)),
-    );
-  trust
-    .command('list')
-    .description('list the trusts')
-    .action(() => run(listTrusts));
+    .action(run(addTrust));
+  trust.command('list').description('list the trusts').action(run(listTrusts));
   trust
     .command('remove')
     .description('remove a trust, which ends the tokens that it gave')
     .argument('<trust>', 'its name or id')
-    .action((name: string) => run((context) => removeTrust(context, name)));
+    .action(run(removeTrust));
 }
 
 async function addTrust(
@@ -123,26 +118,20 @@ async function listTrusts(context: Context): Promise<CommandResult> {
   const trusts = await Server.connect(context).list(CiTrust, '/v1/ci/trusts', {
     project: context.options.project,
   });
-  const rows = trusts.map((trust) => [
-    clip(trust.name, 30),
-    trust.provider,
-    plain(describeJobs(trust)),
-    clip(projectNames(trust.projects), 30),
-    plain(trust.scopes.join(' ')),
-    minute(trust.last_used_at),
-  ]);
-  const head = ['Name', 'Provider', 'Jobs', 'Projects', 'Scopes', 'Last used'];
-  context.out.say(
-    rows.length > 0 ? table(head, rows) : 'No CI job is trusted. `rookery trust add` trusts some.',
-  );
+  const rows = trusts.map((trust) => ({
+    Name: clip(trust.name, 30),
+    Provider: trust.provider,
+    Jobs: plain(describeJobs(trust)),
+    Projects: clip(projectNames(trust.projects), 30),
+    Scopes: plain(trust.scopes.join(' ')),
+    'Last used': minute(trust.last_used_at),
+  }));
+  context.out.list(rows, 'No CI job is trusted. `rookery trust add` trusts some.');
   return { ok: true, trusts };
 }
 
 async function removeTrust(context: Context, name: string): Promise<CommandResult> {
-  const trust = await Server.connect(context).call(CiTrust, {
-    method: 'DELETE',
-    path: route`/v1/ci/trusts/${name}`,
-  });
+  const trust = await Server.connect(context).delete(CiTrust, route`/v1/ci/trusts/${name}`);
   context.out.say(plain(`Removed ${trust.name}, and ended the tokens that it gave.`));
   return { ok: true, trust };
 }

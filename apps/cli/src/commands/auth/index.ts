@@ -3,13 +3,8 @@ import { Role } from '#protocol';
 import type { Invoke } from '../../context.js';
 import { wholeNumber } from '../options.js';
 import { doctor } from './doctor/doctor.js';
-import {
-  createInvitation,
-  type InviteOptions,
-  listInvitations,
-  revokeInvitation,
-} from './invitations.js';
-import { login, type LoginOptions } from './login.js';
+import { createInvitation, listInvitations, revokeInvitation } from './invitations.js';
+import { login } from './login.js';
 import { listLogins, switchLogin } from './logins.js';
 import { logout } from './logout.js';
 import { listSignIns, revokeSignIn } from './sign-ins.js';
@@ -29,38 +24,36 @@ function addLoginCommands(program: Command, run: Invoke): void {
     .option('--org <slug>', 'the org (default: choose in the browser)')
     .option('--no-browser', 'only print the link')
     .option('--with-token', 'store a token from standard input instead')
-    .action((options: LoginOptions) => run((context) => login(context, options)));
+    .action(run(login));
 
   program
     .command('logout')
     .description('revoke the current login and remove it from this machine')
     .option('--all', 'every stored login')
-    .action((options: { all?: boolean }) => run((context) => logout(context, options)));
+    .action(run(logout));
 
   const auth = program.command('auth').description('check and choose among logins');
   for (const command of [auth.command('status').alias('whoami'), program.command('whoami')]) {
     command
       .description('ask the server who you are, and what you may do')
       .option('--strict', 'exit 1 if the server cannot be reached')
-      .action((options: { strict?: boolean }) => run((context) => authStatus(context, options)));
+      .action(run(authStatus));
   }
   auth
     .command('list')
     .description('list the logins stored on this machine')
-    .action(() => run(listLogins));
+    .action(run(listLogins));
   auth
     .command('switch')
     .description('use the stored login of another org')
     .argument('<org>', 'its slug')
     .option('--url <url>', 'its server, if the slug is on several')
-    .action((org: string, options: { url?: string }) =>
-      run((context) => switchLogin(context, org, options)),
-    );
+    .action(run(switchLogin));
 
   program
     .command('doctor')
     .description('check the workspace, server, clock and credential, and say how to mend each')
-    .action(() => run(doctor));
+    .action(run(doctor));
 }
 
 function addInvitationCommands(invite: Command, run: Invoke): void {
@@ -71,18 +64,13 @@ function addInvitationCommands(invite: Command, run: Invoke): void {
     .argument('<email>', 'their address')
     .addOption(new Option('--role <role>', 'their role').choices(Role.options).default('member'))
     .option('--days <count>', 'how long the link is valid (default: 7)', wholeNumber)
-    .action((email: string, options: InviteOptions) =>
-      run((context) => createInvitation(context, email, options)),
-    );
-  invite
-    .command('list')
-    .description('list the open invitations')
-    .action(() => run(listInvitations));
+    .action(run(createInvitation));
+  invite.command('list').description('list the open invitations').action(run(listInvitations));
   invite
     .command('revoke')
     .description('revoke an invitation')
     .argument('<email>', 'the invited address, or the id')
-    .action((which: string) => run((context) => revokeInvitation(context, which)));
+    .action(run(revokeInvitation));
 }
 
 function addSignInCommands(signIn: Command, run: Invoke): void {
@@ -91,10 +79,10 @@ function addSignInCommands(signIn: Command, run: Invoke): void {
     .command('list')
     .description('list your sign-ins to the org')
     .option('--all', "every member's (for admins)")
-    .action((options: { all?: boolean }) => run((context) => listSignIns(context, options)));
+    .action(run(listSignIns));
   signIn
     .command('revoke')
     .description('end a sign-in')
     .argument('<id>', 'its id')
-    .action((id: string) => run((context) => revokeSignIn(context, id)));
+    .action(run(revokeSignIn));
 }

@@ -1,6 +1,6 @@
 import { Invitation, IssuedInvitation, type Role } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
-import { plain, table } from '../../output/text.js';
+import { plain } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
 import { minute } from '../admin/minute.js';
 
@@ -27,20 +27,19 @@ export async function createInvitation(
 
 export async function listInvitations(context: Context): Promise<CommandResult> {
   const invitations = await Server.connect(context).list(Invitation, PATH);
-  const rows = invitations.map(({ email, role, invited_by, expires_at }) =>
-    [email, role, invited_by, minute(expires_at)].map(plain),
-  );
-  context.out.say(
-    rows.length > 0
-      ? table(['Address', 'Role', 'Invited by', 'Expires'], rows)
-      : 'No invitation is open.',
-  );
+  const rows = invitations.map(({ email, role, invited_by, expires_at }) => ({
+    Address: plain(email),
+    Role: role,
+    'Invited by': plain(invited_by),
+    Expires: minute(expires_at),
+  }));
+  context.out.list(rows, 'No invitation is open.');
   return { ok: true, invitations };
 }
 
 export async function revokeInvitation(context: Context, which: string): Promise<CommandResult> {
-  const request = { method: 'DELETE', path: route`/v1/invitations/${which}` } as const;
-  const invitation = await Server.connect(context).call(Invitation, request);
+  const path = route`/v1/invitations/${which}`;
+  const invitation = await Server.connect(context).delete(Invitation, path);
   context.out.say(plain(`The invitation to ${invitation.email} is revoked.`));
   return { ok: true, invitation };
 }

@@ -2,25 +2,23 @@ import type { CommandResult, Context } from '../../context.js';
 import { findLogin } from '../../credentials/choose-credential.js';
 import { CredentialFile, type Login } from '../../credentials/credential-file.js';
 import { readServerUrl, signedOut, urlFromEnvironment } from '../../credentials/settings.js';
-import { plain, table } from '../../output/text.js';
+import { plain } from '../../output/text.js';
 import { warnIfOutranked } from './outranked.js';
 
-export function listLogins(context: Context): Promise<CommandResult> {
+export function listLogins(context: Context): CommandResult {
   const stored = new CredentialFile(context).read();
   const current = findLogin(stored, context.env);
   const logins = stored.map((login) => {
     const { url, org, name } = login;
     return { url, org, name, current: login === current };
   });
-  const rows = logins.map(({ url, org, name, current }) =>
-    [current ? `${org} (current)` : org, name, url].map(plain),
-  );
-  context.out.say(
-    rows.length > 0
-      ? table(['Org', 'As', 'Server'], rows)
-      : 'There is no login. Run `rookery login`.',
-  );
-  return Promise.resolve({ ok: true, logins });
+  const rows = logins.map(({ url, org, name, current }) => ({
+    Org: plain(current ? `${org} (current)` : org),
+    As: plain(name),
+    Server: plain(url),
+  }));
+  context.out.list(rows, 'There is no login. Run `rookery login`.');
+  return { ok: true, logins };
 }
 
 export async function switchLogin(

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { GenerateOptions } from '../../authoring/generate/generate.js';
 import type { Invoke } from '../../context.js';
 import { creditsOption } from '../credits/options.js';
-import { DEFAULT_WAIT_SECONDS, listOf, wholeNumber } from '../options.js';
+import { listOf, timeoutOption, wholeNumber } from '../options.js';
 import type { ExploreFlags } from './explore.js';
 
 export function addAuthoringCommands(program: Command, invoke: Invoke): void {
@@ -13,8 +13,8 @@ export function addAuthoringCommands(program: Command, invoke: Invoke): void {
     .option('--all', 'write every agent that is found, and not only the main one')
     .option('--force', 'read unchanged material again')
     .option('--list', 'only list the files that would be sent to the model')
-    .action((path: string, words: string[], options: ExploreFlags) =>
-      invoke(async (context) =>
+    .action(
+      invoke(async (context, path: string, words: string[], options: ExploreFlags) =>
         (await import('./explore.js')).exploreCommand(
           context,
           path,
@@ -30,8 +30,8 @@ export function addAuthoringCommands(program: Command, invoke: Invoke): void {
     .option('--class <names>', 'default: functional,adversarial', listOf, [])
     .option('--category <names>', 'only these categories', listOf, [])
     .option('--force', 'write scenarios again for features that have not changed')
-    .action((words: string[], options: GenerateOptions) =>
-      invoke(async (context) =>
+    .action(
+      invoke(async (context, words: string[], options: GenerateOptions) =>
         (await import('./generate.js')).generateCommand(context, withInstruction(options, words)),
       ),
     );
@@ -40,12 +40,7 @@ export function addAuthoringCommands(program: Command, invoke: Invoke): void {
 function withModelOptions(command: Command): Command {
   return command
     .option('--budget <credits>', 'the most that the model may cost', creditsOption)
-    .option(
-      '--timeout <seconds>',
-      'how long to wait for each answer',
-      wholeNumber,
-      DEFAULT_WAIT_SECONDS,
-    );
+    .addOption(timeoutOption('how long to wait for each answer'));
 }
 
 function withInstruction<T>(options: T, words: string[]): T & { instruction?: string } {

@@ -7,11 +7,6 @@ import { requireHostedProject } from '../choose-hosted-project.js';
 import { budgetTable } from './budget-table.js';
 import { showWarnings } from './budget-warnings.js';
 
-export interface BudgetName {
-  scope: BudgetScope;
-  name: string | undefined;
-}
-
 export interface BudgetOptions {
   limit: number;
   warnAt?: number[];
@@ -29,25 +24,26 @@ export async function listBudgets(context: Context): Promise<CommandResult> {
 
 export async function setBudget(
   context: Context,
-  name: BudgetName,
+  scope: BudgetScope,
+  name: string | undefined,
   { limit, warnAt }: BudgetOptions,
 ): Promise<CommandResult> {
-  const budget = await Server.connect(context).call(Budget, {
-    method: 'PUT',
-    path: await pathOf(context, name),
-    body: { limit, thresholds: warnAt },
-  });
+  const server = Server.connect(context);
+  const path = await pathOf(context, scope, name);
+  const budget = await server.put(Budget, path, { limit, thresholds: warnAt });
   context.out.say(budgetTable([budget]));
   showWarnings(context, budget.warning === null ? [] : [budget.warning]);
   return { ok: true, budget };
 }
 
-export async function removeBudget(context: Context, name: BudgetName): Promise<CommandResult> {
-  const { removed } = await Server.connect(context).call(BudgetRemoval, {
-    method: 'DELETE',
-    path: await pathOf(context, name),
-  });
-  context.out.say(removed ? 'The budget is removed.' : `The ${name.scope} has no budget.`);
+export async function removeBudget(
+  context: Context,
+  scope: BudgetScope,
+  name?: string,
+): Promise<CommandResult> {
+  const server = Server.connect(context);
+  const { removed } = await server.delete(BudgetRemoval, await pathOf(context, scope, name));
+  context.out.say(removed ? 'The budget is removed.' : `The ${scope} has no budget.`);
   return { ok: true, removed };
 }
 
@@ -63,7 +59,7 @@ export async function listAlerts(
   return { ok: true, alerts };
 }
 
-async function pathOf(context: Context, { scope, name }: BudgetName): Promise<string> {
+async function pathOf(context: Context, scope: BudgetScope, name?: string): Promise<string> {
   if (scope === 'org') {
     // Whoever names something here means a narrower budget, and must not get the org's.
     if (name === undefined && context.options.project === undefined) return '/v1/budgets/org';

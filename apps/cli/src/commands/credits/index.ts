@@ -2,11 +2,11 @@ import { Argument, type Command, Option } from 'commander';
 import { BudgetScope, LedgerKind, WebhookEventType } from '#protocol';
 import type { Invoke } from '../../context.js';
 import { wholeNumber } from '../options.js';
-import { type BudgetOptions, listAlerts, listBudgets, removeBudget, setBudget } from './budgets.js';
-import { type LedgerOptions, listLedger } from './ledger.js';
+import { listAlerts, listBudgets, removeBudget, setBudget } from './budgets.js';
+import { listLedger } from './ledger.js';
 import { creditsOption, listOption, nameOption, thresholdsOption } from './options.js';
 import { plan } from './plan.js';
-import { usage, type UsageOptions } from './usage.js';
+import { usage } from './usage.js';
 import * as webhooks from './webhooks.js';
 
 const DEFAULT_LIST_LENGTH = 50;
@@ -15,7 +15,7 @@ export function addCreditCommands(program: Command, run: Invoke): void {
   program
     .command('plan')
     .description('show the balance, your budgets, and what judging the rest would cost')
-    .action(() => run(plan));
+    .action(run(plan));
 
   program
     .command('usage')
@@ -27,14 +27,14 @@ export function addCreditCommands(program: Command, run: Invoke): void {
     .option('--token <name>', 'only this token or CI trust', nameOption)
     .option('--model <name>', 'only this model')
     .option('--csv [file]', 'write CSV to this file, or to standard output')
-    .action((options: UsageOptions) => run((context) => usage(context, options)));
+    .action(run(usage));
 
   withLimit(program.command('ledger'))
     .description("list the entries of the org's credit ledger, newest first")
     .option('--all', 'every entry')
     .addOption(new Option('--kind <kind>', 'only this kind').choices(LedgerKind.options))
     .option('--invocation <id>', 'only those of one judge job')
-    .action((options: LedgerOptions) => run((context) => listLedger(context, options)));
+    .action(run(listLedger));
 
   addBudgetCommands(program.command('budget').description('limit monthly spending'), run);
   addWebhookCommands(program.command('webhook').description('have alerts sent to a URL'), run);
@@ -54,59 +54,44 @@ function addBudgetCommands(budget: Command, run: Invoke): void {
   budget
     .command('list')
     .description("list the budgets, with this month's spending")
-    .action(() => run(listBudgets));
+    .action(run(listBudgets));
   withSubject('set')
     .description('set a monthly budget')
     .requiredOption('--limit <credits>', 'the most to spend in a calendar month', creditsOption)
     .option('--warn-at <percentages>', 'such as 50,80, or none (at first: 80)', thresholdsOption)
-    .action((scope: BudgetScope, name: string | undefined, options: BudgetOptions) =>
-      run((context) => setBudget(context, { scope, name }, options)),
-    );
-  withSubject('remove')
-    .description('remove a budget')
-    .action((scope: BudgetScope, name: string | undefined) =>
-      run((context) => removeBudget(context, { scope, name })),
-    );
+    .action(run(setBudget));
+  withSubject('remove').description('remove a budget').action(run(removeBudget));
   withLimit(budget.command('alerts'))
     .description('list thresholds reached and calls refused, newest first')
-    .action((options: { limit: number }) => run((context) => listAlerts(context, options)));
+    .action(run(listAlerts));
 }
 
 function addWebhookCommands(webhook: Command, run: Invoke): void {
-  webhook
-    .command('list')
-    .description("list the org's webhooks")
-    .action(() => run(webhooks.listWebhooks));
+  webhook.command('list').description("list the org's webhooks").action(run(webhooks.listWebhooks));
   webhook
     .command('add <url>')
     .description('add a webhook, and print its signing secret')
     .option('--events <list>', `any of ${WebhookEventType.options.join(', ')}`, listOption)
-    .action((url: string, options: { events?: string[] }) =>
-      run((context) => webhooks.addWebhook(context, url, options)),
-    );
+    .action(run(webhooks.addWebhook));
   webhook
     .command('test <id>')
     .description('send a test event, and say whether it arrived')
-    .action((id: string) => run((context) => webhooks.testWebhook(context, id)));
+    .action(run(webhooks.testWebhook));
   withLimit(webhook.command('deliveries <id>'))
     .description('list what was sent, newest first')
-    .action((id: string, options: { limit: number }) =>
-      run((context) => webhooks.listDeliveries(context, id, options)),
-    );
+    .action(run(webhooks.listDeliveries));
   webhook
     .command('retry <id> <delivery>')
     .description('try a delivery again now')
-    .action((id: string, delivery: string) =>
-      run((context) => webhooks.retryDelivery(context, id, delivery)),
-    );
+    .action(run(webhooks.retryDelivery));
   webhook
     .command('rotate <id>')
     .description('replace the signing secret')
-    .action((id: string) => run((context) => webhooks.rotateSecret(context, id)));
+    .action(run(webhooks.rotateSecret));
   webhook
     .command('remove <id>')
     .description('remove a webhook')
-    .action((id: string) => run((context) => webhooks.removeWebhook(context, id)));
+    .action(run(webhooks.removeWebhook));
 }
 
 function withLimit(command: Command): Command {

@@ -1,6 +1,6 @@
 import { formatCredits, LedgerEntry, type LedgerKind } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
-import { clip, table } from '../../output/text.js';
+import { clip } from '../../output/text.js';
 import { Server } from '../../server/server.js';
 import { projectFilter } from './project-filter.js';
 
@@ -21,19 +21,15 @@ export async function listLedger(
     { kind, invocation, project: await projectFilter(context) },
     all ? Infinity : limit,
   );
-  const rows = entries.map((entry) => [
-    entry.number,
-    entry.created_at,
-    entry.kind,
-    (entry.amount > 0 ? '+' : '') + formatCredits(entry.amount),
-    formatCredits(entry.balance_after),
-    clip(entry.model ?? '', 30),
-    clip(entry.note ?? '', 60),
-  ]);
-  context.out.say(
-    rows.length > 0
-      ? table(['#', 'When', 'Kind', 'Credits', 'Balance', 'Model', 'Note'], rows)
-      : 'The ledger has no such entry.',
-  );
+  const rows = entries.map((entry) => ({
+    '#': entry.number,
+    When: entry.created_at,
+    Kind: entry.kind,
+    Credits: (entry.amount > 0 ? '+' : '') + formatCredits(entry.amount),
+    Balance: formatCredits(entry.balance_after),
+    Model: clip(entry.model ?? '', 30),
+    Note: clip(entry.note ?? '', 60),
+  }));
+  context.out.list(rows, 'The ledger has no such entry.');
   return { ok: true, entries };
 }

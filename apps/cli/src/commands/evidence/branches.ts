@@ -1,7 +1,7 @@
 import { Agent, Branch } from '#protocol';
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
-import { plain, table } from '../../output/text.js';
+import { plain } from '../../output/text.js';
 import type { HostedProject } from '../../server/hosted-project.js';
 import { route } from '../../server/server.js';
 import { requireHostedProject } from '../choose-hosted-project.js';
@@ -10,19 +10,15 @@ type AgentBranch = Branch & { agent: string };
 
 export async function listBranches(context: Context): Promise<CommandResult> {
   const branches = await readBranches(context, await requireHostedProject(context));
-  const rows = branches.map((branch) => [
-    plain(branch.agent),
-    plain(branch.name),
-    branch.version,
-    branch.profile_revision,
-    `${branch.created_at} by ${plain(branch.uploaded_by.name)}`,
-    branch.promoted_at === null ? '' : 'promoted',
-  ]);
-  context.out.say(
-    rows.length > 0
-      ? table(['Agent', 'Branch', 'Version', 'Profile revision', 'Uploaded', ''], rows)
-      : 'There is no branch.',
-  );
+  const rows = branches.map((branch) => ({
+    Agent: plain(branch.agent),
+    Branch: plain(branch.name),
+    Version: branch.version,
+    'Profile revision': branch.profile_revision,
+    Uploaded: `${branch.created_at} by ${plain(branch.uploaded_by.name)}`,
+    '': branch.promoted_at === null ? '' : 'promoted',
+  }));
+  context.out.list(rows, 'There is no branch.');
   return { ok: true, branches };
 }
 

@@ -1,21 +1,21 @@
 import type { Command } from 'commander';
 import { WORKSPACE_FOLDER } from '#formats';
-import type { Invoke } from '../../context.js';
-import { DEFAULT_WAIT_SECONDS, wholeNumber, withSecretOptions } from '../options.js';
+import { type Invoke, lazily } from '../../context.js';
+import { timeoutOption, wholeNumber, withSecretOptions } from '../options.js';
 import { listBranches, promoteBranch } from './branches.js';
 import { listAgents, listProjects, listRuns } from './lists.js';
 import { setProject } from './project-set.js';
-import { pull, type PullOptions } from './pull.js';
+import { pull } from './pull.js';
 import { report } from './report.js';
-import { runsSync, type RunsSyncOptions } from './runs-sync.js';
+import { runsSync } from './runs-sync.js';
 import { status } from './status.js';
-import { sync, type SyncOptions } from './sync.js';
+import { sync } from './sync.js';
 
 export function addEvidenceCommands(program: Command, run: Invoke): void {
   withSecretOptions(program.command('sync'))
     .description("send the project's agents, features, scenarios and profiles")
     .option('--force', 'make this upload the head, whatever the head or the git branch')
-    .action((options: SyncOptions) => run((context) => sync(context, options)));
+    .action(run(sync));
 
   const runs = program.command('runs').description('send and list runs');
   withSecretOptions(runs.command('sync'))
@@ -23,15 +23,13 @@ export function addEvidenceCommands(program: Command, run: Invoke): void {
     .argument('[folders...]', "run folders to send instead of the workspace's")
     .option('--include-test', 'send test-mode runs too')
     .option('--wait', 'wait until the runs are verified')
-    .option('--timeout <seconds>', 'how long to wait', wholeNumber, DEFAULT_WAIT_SECONDS)
-    .action((folders: string[], options: RunsSyncOptions) =>
-      run((context) => runsSync(context, folders, options)),
-    );
+    .addOption(timeoutOption('how long to wait'))
+    .action(run(runsSync));
   runs
     .command('list')
     .description("list the project's hosted runs, newest first")
     .option('--limit <count>', 'only the newest', wholeNumber)
-    .action((options: { limit?: number }) => run((context) => listRuns(context, options)));
+    .action(run(listRuns));
 
   program
     .command('report')
@@ -39,15 +37,13 @@ export function addEvidenceCommands(program: Command, run: Invoke): void {
     .argument('[run]', 'a local or hosted id (default: the latest local run)')
     .option('--revision <number>', 'an earlier revision', wholeNumber)
     .option('--all', 'list every result and finding')
-    .action((id: string | undefined, options: { revision?: number; all?: boolean }) =>
-      run((context) => report(context, id, options)),
-    );
+    .action(run(report));
 
   program
     .command('status')
     .description('compare the workspace with the server')
     .option('--include-test', 'count test-mode runs as owed')
-    .action((options: { includeTest?: boolean }) => run((context) => status(context, options)));
+    .action(run(status));
 
   program
     .command('pull')
@@ -57,41 +53,28 @@ export function addEvidenceCommands(program: Command, run: Invoke): void {
     .option('--receipts', 'restore its receipts too, to .rookery/receipts')
     .option('--branch <name>', "a branch's definitions instead of the head's")
     .option('--force', 'overwrite local edits')
-    .action((dir: string | undefined, options: PullOptions) =>
-      run((context) => pull(context, dir, options)),
-    );
+    .action(run(pull));
 
   const agent = program.command('agent').description('list agents, and choose the active one');
-  agent
-    .command('list')
-    .description("list the project's agents")
-    .action(() => run(listAgents));
+  agent.command('list').description("list the project's agents").action(run(listAgents));
   agent
     .command('use')
     .description('make one the active agent of this workspace')
     .argument('<id>')
-    .action((id: string) =>
-      run(async (context) => (await import('./agent-use.js')).useAgent(context, id)),
-    );
+    .action(run(lazily(() => import('./agent-use.js'), 'useAgent')));
 
   const branch = program
     .command('branch')
     .description('list and promote uploads that were kept as branches');
-  branch
-    .command('list')
-    .description("list the project's branches")
-    .action(() => run(listBranches));
+  branch.command('list').description("list the project's branches").action(run(listBranches));
   branch
     .command('promote')
     .description('make a branch the head')
     .argument('<name>', 'its name or id')
-    .action((name: string) => run((context) => promoteBranch(context, name)));
+    .action(run(promoteBranch));
 
   const project = program.command('project').description('list and change projects');
-  project
-    .command('list')
-    .description("list the org's projects")
-    .action(() => run(listProjects));
+  project.command('list').description("list the org's projects").action(run(listProjects));
   project
     .command('set')
     .description("change the project's settings")
@@ -100,7 +83,5 @@ export function addEvidenceCommands(program: Command, run: Invoke): void {
       '--default-branch <name>',
       'the git branch whose syncs move the head; "" to go by what clients report',
     )
-    .action((options: { name?: string; defaultBranch?: string }) =>
-      run((context) => setProject(context, options)),
-    );
+    .action(run(setProject));
 }

@@ -63,15 +63,11 @@ export async function listAgents(context: Context): Promise<CommandResult> {
 
 export async function listProjects(context: Context): Promise<CommandResult> {
   const projects = await Server.connect(context).list(Project, '/v1/projects');
-  const rows = projects.map((project) => [
-    plain(project.local_id),
-    clip(project.name, 50),
-    project.id,
-  ]);
-  context.out.say(
-    rows.length > 0
-      ? table(['Project', 'Name', 'Hosted id'], rows)
-      : 'There is no project yet. `rookery sync` creates one.',
-  );
+  const rows = projects.map((project) => ({
+    Project: plain(project.local_id),
+    Name: clip(project.name, 50),
+    'Hosted id': project.id,
+  }));
+  context.out.list(rows, 'There is no project yet. `rookery sync` creates one.');
   return { ok: true, projects };
 }

@@ -12,7 +12,7 @@ export async function setProject(
     name: options.name,
     default_branch: options.defaultBranch === '' ? null : options.defaultBranch,
   };
-  const project = await hosted.server.call(Project, { method: 'PATCH', path: hosted.path(), body });
+  const project = await hosted.server.patch(Project, hosted.path(), body);
   context.out.say(
     plain(
       `${project.local_id}: name "${project.name}", default branch ${project.default_branch ?? 'as clients report it'}.`,

@@ -1,7 +1,7 @@
 import { type AgentCommitted, DefinitionsCommitted, zip } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
 import type { Output } from '../../output/output.js';
-import { plain, state, table } from '../../output/text.js';
+import { plain, state } from '../../output/text.js';
 import { HostedProject } from '../../server/hosted-project.js';
 import { route, Server } from '../../server/server.js';
 import { HeldTrees } from '../../upload/held-trees.js';
@@ -80,17 +80,13 @@ export async function sync(context: Context, options: SyncOptions): Promise<Comm
 }
 
 function show(agents: readonly AgentCommitted[], out: Output): void {
-  const rows = agents.map((agent) => [
-    plain(agent.local_id),
-    state(agent.outcome),
-    agent.version,
-    agent.profile_revision,
-  ]);
-  out.say(
-    rows.length > 0
-      ? table(['Agent', 'Outcome', 'Version', 'Profile revision'], rows)
-      : 'No agent was synced.',
-  );
+  const rows = agents.map((agent) => ({
+    Agent: plain(agent.local_id),
+    Outcome: state(agent.outcome),
+    Version: agent.version,
+    'Profile revision': agent.profile_revision,
+  }));
+  out.list(rows, 'No agent was synced.');
   for (const { local_id: id, branch, tree, head_version: head } of agents) {
     if (branch) {
       const why =

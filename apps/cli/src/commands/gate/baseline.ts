@@ -28,10 +28,9 @@ export async function pinBaseline(
     if (!(error instanceof CliError) || error.code !== 'test_mode') throw error;
     throw new AppError('unfit_baseline', 'The run is a test-mode run.');
   });
-  const answer = await server.call(BaselineAnswer, {
-    method: 'PUT',
-    path: pathOf(run.project_id, run.agent),
-    body: { run_id: run.id, revision: run.revision },
+  const answer = await server.put(BaselineAnswer, pathOf(run.project_id, run.agent), {
+    run_id: run.id,
+    revision: run.revision,
   });
   context.out.say(describe(run.agent, answer));
   return { ok: true, ...answer };
@@ -48,7 +47,7 @@ export async function unpinBaseline(context: Context): Promise<CommandResult> {
     );
   }
   const path = pathOf(project.info.id, agent);
-  const answer = await project.server.call(BaselineAnswer, { method: 'DELETE', path });
+  const answer = await project.server.delete(BaselineAnswer, path);
   context.out.say(describe(agent, answer));
   return { ok: true, ...answer };
 }

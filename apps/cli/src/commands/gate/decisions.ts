@@ -1,6 +1,6 @@
 import { Decision, DecisionSummary } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
-import { clip, plain, table } from '../../output/text.js';
+import { clip, plain } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
 import { requireHostedProject } from '../choose-hosted-project.js';
 import { describeDecision, verdictWord } from './describe-decision.js';
@@ -19,18 +19,17 @@ export async function listDecisions(
     limit,
   );
   const rows = decisions.map(
-    ({ id, decided_at, decision, subject, policy_version, reason_codes }) => [
-      id,
-      decided_at,
-      verdictWord(decision),
-      plain(subject.local_id),
-      subject.revision,
-      policy_version,
-      clip(reason_codes.join(', '), 60),
-    ],
+    ({ id, decided_at, decision, subject, policy_version, reason_codes }) => ({
+      Id: id,
+      Decided: decided_at,
+      Decision: verdictWord(decision),
+      Evidence: plain(subject.local_id),
+      Revision: subject.revision,
+      Policy: policy_version,
+      Reasons: clip(reason_codes.join(', '), 60),
+    }),
   );
-  const head = ['Id', 'Decided', 'Decision', 'Evidence', 'Revision', 'Policy', 'Reasons'];
-  context.out.say(rows.length === 0 ? 'The project has no decision.' : table(head, rows));
+  context.out.list(rows, 'The project has no decision.');
   return { ok: true, decisions };
 }
 

@@ -1,11 +1,12 @@
+import { placeOnAxis, signedPoints } from '#core';
 import type { GateStatistics } from '#protocol';
 
 const WIDTH = 48;
 
 /** The range of the true change in pass rate as two lines of text, for a terminal or a code block. */
-export function drawInterval({ margin, difference, interval }: GateStatistics): string {
-  const [from, to] = [Math.min(interval.low, -1.5 * margin), Math.max(interval.high, margin)];
-  const columnOf = (share: number): number => Math.round(((share - from) / (to - from)) * WIDTH);
+export function drawInterval(statistics: GateStatistics): string {
+  const { margin, difference, interval } = statistics;
+  const columnOf = (share: number): number => Math.round(placeOnAxis(share, statistics) * WIDTH);
   const marks = new Map([
     [columnOf(-margin), '!'],
     [columnOf(0), '|'],
@@ -15,7 +16,6 @@ export function drawInterval({ margin, difference, interval }: GateStatistics): 
     const isWithin = column >= columnOf(interval.low) && column <= columnOf(interval.high);
     return marks.get(column) ?? (isWithin ? '=' : '.');
   });
-  const signed = (share: number): string => `${share > 0 ? '+' : ''}${Math.round(100 * share)}`;
-  const range = `${signed(interval.low)} to ${signed(interval.high)}`;
-  return `${line.join('')}\n! margin ${signed(-margin)}   | no change   o measured ${signed(difference)}   = range ${range} points`;
+  const range = `${signedPoints(interval.low)} to ${signedPoints(interval.high)}`;
+  return `${line.join('')}\n! margin ${signedPoints(-margin)}   | no change   o measured ${signedPoints(difference)}   = range ${range} points`;
 }

@@ -1,15 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Invoke } from '../../context.js';
-import { wholeNumber, withSecretOptions } from '../options.js';
-import type { PrepareOptions } from '../prepare-run.js';
-import { fetchKeys, verifyAttestation, type VerifyOptions } from './attest.js';
+import { timeoutOption, wholeNumber, withSecretOptions } from '../options.js';
+import { fetchKeys, verifyAttestation } from './attest.js';
 import { pinBaseline, showBaselines, unpinBaseline } from './baseline.js';
 import { listDecisions, showDecision } from './decisions.js';
 import { gate, type GateOptions } from './gate.js';
-import { listPolicyVersions, type PolicyOptions, setPolicy, showPolicy } from './policy.js';
-import type { ReportFiles } from './report-files.js';
+import { listPolicyVersions, setPolicy, showPolicy } from './policy.js';
 import { idList, withSettingFlags } from './setting-flags.js';
-import { addWaiver, expiry, listWaivers, revokeWaiver, type WaiverOptions } from './waivers.js';
+import { addWaiver, expiry, listWaivers, revokeWaiver } from './waivers.js';
 
 const WAIT_SECONDS = 120;
 const DECISIONS_LISTED = 20;
@@ -39,12 +37,12 @@ export function addGateCommands(program: Command, run: Invoke): void {
       ).conflicts(['only', 'class', 'category', 'tag', 'profile']),
     );
   withSettingFlags(withSyncOptions(withReportOptions(command)), 'tighten').action(
-    (id: string | undefined, options: GateOptions) => {
+    run((context, id: string | undefined, options: GateOptions) => {
       if (id !== undefined && options.receipt !== undefined) {
         command.error('error: name a run or a receipt, not both');
       }
-      return run((context) => gate(context, id, options));
-    },
+      return gate(context, id, options);
+    }),
   );
 
   addPolicyCommands(program.command('policy').description('show and change the gate policy'), run);
@@ -62,7 +60,7 @@ function addPolicyCommands(policy: Command, run: Invoke): void {
     .command('show')
     .description("show the project's policy")
     .argument('[version]', 'an earlier version')
-    .action((version?: string) => run((context) => showPolicy(context, version)));
+    .action(run(showPolicy));
   withSettingFlags(policy.command('set'), 'set')
     .description('change settings, as a new version; --no-FLAG turns a switch off')
     .option(
@@ -72,11 +70,11 @@ function addPolicyCommands(policy: Command, run: Invoke): void {
     )
     .option('--reset', 'start from the default policy')
     .option('--note <text>', 'why')
-    .action((options: PolicyOptions) => run((context) => setPolicy(context, options)));
+    .action(run(setPolicy));
   policy
     .command('history')
     .description('list who changed what, newest first')
-    .action(() => run(listPolicyVersions));
+    .action(run(listPolicyVersions));
 }
 
 function addWaiverCommands(waiver: Command, run: Invoke): void {
@@ -88,36 +86,29 @@ function addWaiverCommands(waiver: Command, run: Invoke): void {
     .requiredOption('--expires <when>', 'as 14d or 2031-01-31', expiry)
     .option('--compromise', 'cover a compromise too')
     .option('--receipts', "it is a receipt's scenario, not an agent's")
-    .action((scenario: string, options: WaiverOptions) =>
-      run((context) => addWaiver(context, scenario, options)),
-    );
+    .action(run(addWaiver));
   waiver
     .command('list')
     .description('list the waivers in force')
     .option('--all', 'expired and revoked ones too')
-    .action(({ all = false }: { all?: boolean }) => run((context) => listWaivers(context, all)));
+    .action(run((context, { all = false }: { all?: boolean }) => listWaivers(context, all)));
   waiver
     .command('revoke')
     .description('end a waiver now')
     .argument('<id>', 'as `waiver list` shows it')
-    .action((id: string) => run((context) => revokeWaiver(context, id)));
+    .action(run(revokeWaiver));
 }
 
 function addBaselineCommands(baseline: Command, run: Invoke): void {
-  baseline
-    .command('show')
-    .description("show each agent's baseline")
-    .action(() => run(showBaselines));
+  baseline.command('show').description("show each agent's baseline").action(run(showBaselines));
   withSyncOptions(baseline.command('pin'))
     .description("make a run its agent's baseline")
     .argument('<run>', 'a local or hosted id')
-    .action((id: string, options: PrepareOptions) =>
-      run((context) => pinBaseline(context, id, options)),
-    );
+    .action(run(pinBaseline));
   baseline
     .command('unpin')
     .description('go back to the latest passing run on the default branch')
-    .action(() => run(unpinBaseline));
+    .action(run(unpinBaseline));
 }
 
 function addDecisionCommands(decision: Command, run: Invoke): void {
@@ -126,11 +117,11 @@ function addDecisionCommands(decision: Command, run: Invoke): void {
     .description("list the project's decisions, newest first")
     .option('--commit <sha>', 'only those on this commit')
     .option('--limit <count>', 'how many', wholeNumber, DECISIONS_LISTED)
-    .action((options: { limit: number }) => run((context) => listDecisions(context, options)));
+    .action(run(listDecisions));
   withReportOptions(decision.command('show'))
     .description('show a decision, and write its files again')
     .argument('<id>', 'as `decision list` shows it')
-    .action((id: string, files: ReportFiles) => run((context) => showDecision(context, id, files)));
+    .action(run(showDecision));
 }
 
 function addAttestCommands(attest: Command, run: Invoke): void {
@@ -146,14 +137,12 @@ function addAttestCommands(attest: Command, run: Invoke): void {
     .option('--org <slug>', 'whose it must be, with --project (default: as the key file says)')
     .option('--allow-partial', 'accept a decision on a part of the suite')
     .option('--commit <sha>', 'it must have been decided for this commit')
-    .action((file: string, options: VerifyOptions) =>
-      run((context) => verifyAttestation(context, file, options)),
-    );
+    .action(run(verifyAttestation));
   attest
     .command('keys')
     .description("fetch the server's public keys, and note whose decisions to expect")
     .argument('[file]', 'where to write them (default: standard output)')
-    .action((file?: string) => run((context) => fetchKeys(context, file)));
+    .action(run(fetchKeys));
 }
 
 function withReportOptions(command: Command): Command {
@@ -165,12 +154,7 @@ function withReportOptions(command: Command): Command {
 
 function withSyncOptions(command: Command): Command {
   const meaning = 'how long to wait for verification, and for any one request';
-  return withSecretOptions(command).option(
-    '--timeout <seconds>',
-    meaning,
-    wholeNumber,
-    WAIT_SECONDS,
-  );
+  return withSecretOptions(command).addOption(timeoutOption(meaning, WAIT_SECONDS));
 }
 
 /** An unset variable in `--expect "$IDS"` must not switch the check off. */

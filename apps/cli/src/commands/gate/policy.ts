@@ -38,7 +38,7 @@ export async function setPolicy(context: Context, options: PolicyOptions): Promi
       : requireSynced(chosen);
   const path = project.path('/policy');
   const body = { settings, note: options.note };
-  return show(context, await server.call(GatePolicy, { method: 'PATCH', path, body }));
+  return show(context, await server.patch(GatePolicy, path, body));
 }
 
 export async function listPolicyVersions(context: Context): Promise<CommandResult> {

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { GateSettingChanges, GateSettings } from '#protocol';
 import { parseDuration } from '../duration.js';
+import { splitList } from '../options.js';
 
 const SETTINGS = GateSettings.keyof().options;
 const SWITCHES = SETTINGS.filter((name) => /^(allow|require)_/.test(name));
@@ -52,8 +53,7 @@ export function readSettingFlags(options: object): GateSettingChanges {
 
 /** Ids parted by commas or line ends. The flag may be repeated. */
 export function idList(text: string, earlier: string[] = []): string[] {
-  const ids = text.split(/[,\n]/).map((id) => id.trim());
-  return [...new Set([...earlier, ...ids.filter((id) => id !== '')])];
+  return [...new Set([...earlier, ...splitList(text, /[,\n]/)])];
 }
 
 function seconds(text: string): number {

@@ -52,7 +52,7 @@ export async function listWaivers(context: Context, all: boolean): Promise<Comma
 export async function revokeWaiver(context: Context, id: string): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const path = project.path(route`/waivers/${id}`);
-  const waiver = await project.server.call(Waiver, { method: 'DELETE', path });
+  const waiver = await project.server.delete(Waiver, path);
   context.out.say(waiverTable([waiver]));
   return { ok: true, waiver };
 }

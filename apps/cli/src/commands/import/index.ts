@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { IMPORTERS } from '#formats';
 import type { Invoke } from '../../context.js';
-import { DEFAULT_WAIT_SECONDS, wholeNumber, withSecretOptions } from '../options.js';
-import { importFiles, type ImportOptions } from './import.js';
+import { timeoutOption, withSecretOptions } from '../options.js';
+import { importFiles } from './import.js';
 
 export function addImportCommand(program: Command, run: Invoke): void {
   const format = new Option('--format <format>', 'take only this format (default: by content)');
@@ -11,15 +11,8 @@ export function addImportCommand(program: Command, run: Invoke): void {
     .argument('<files...>', 'files, folders or globs')
     .addOption(format.choices(IMPORTERS.map(({ id }) => id)))
     .option('--pass-at <score>', 'the lowest score that passes', toScore)
-    .option(
-      '--timeout <seconds>',
-      'how long to wait for verification',
-      wholeNumber,
-      DEFAULT_WAIT_SECONDS,
-    )
-    .action((files: string[], options: ImportOptions) =>
-      run((context) => importFiles(context, files, options)),
-    );
+    .addOption(timeoutOption('how long to wait for verification'))
+    .action(run(importFiles));
 }
 
 function toScore(text: string): number {

@@ -9,20 +9,13 @@ import {
 } from '#protocol';
 import type { Invoke } from '../../context.js';
 import { creditsOption } from '../credits/options.js';
-import { DEFAULT_WAIT_SECONDS, wholeNumber, withSecretOptions } from '../options.js';
+import { timeoutOption, wholeNumber, withSecretOptions } from '../options.js';
 import { cancelJob, listJobs, watchJob } from './jobs.js';
-import { judge, type JudgeOptions } from './judge.js';
+import { judge } from './judge.js';
 import { listQueue, listReviews, review, showAgreement, showJudgement } from './reviews.js';
-import {
-  autoJudge,
-  type ModelOptions,
-  removeModel,
-  setModel,
-  showModel,
-  testModel,
-} from './settings.js';
+import { autoJudge, removeModel, setModel, showModel, testModel } from './settings.js';
 
-const TIMEOUT = ['--timeout <seconds>', 'how long to wait without progress'] as const;
+const STALL = 'how long to wait without progress';
 
 export function addJudgeCommands(program: Command, run: Invoke): void {
   withSecretOptions(program.command('judge'))
@@ -32,10 +25,8 @@ export function addJudgeCommands(program: Command, run: Invoke): void {
     .option('--budget <credits>', 'the most that this invocation may spend', creditsOption)
     .option('--estimate', 'show what it would cost, and judge nothing')
     .option('--retry', "ask again where the model's reply gave Unable to Verify")
-    .option(...TIMEOUT, wholeNumber, DEFAULT_WAIT_SECONDS)
-    .action((id: string | undefined, options: JudgeOptions) =>
-      run((context) => judge(context, id, options)),
-    );
+    .addOption(timeoutOption(STALL))
+    .action(run(judge));
   addJobCommands(program.command('judge-job'), run);
   addReviewCommands(program.command('review'), run);
   addModelCommands(program.command('judge-model'), run);
@@ -44,9 +35,7 @@ export function addJudgeCommands(program: Command, run: Invoke): void {
     .description("show or set which of the project's runs are judged as they are synced")
     .addArgument(new Argument('[mode]').choices(AutoJudgeMode.options))
     .option('--budget <credits>', 'the most that one run may cost', creditsOption)
-    .action((mode: AutoJudgeMode | undefined, options: { budget?: number }) =>
-      run((context) => autoJudge(context, mode, options)),
-    );
+    .action(run(autoJudge));
 }
 
 function addJobCommands(jobs: Command, run: Invoke): void {
@@ -56,20 +45,16 @@ function addJobCommands(jobs: Command, run: Invoke): void {
     .description("list the project's judge jobs, newest first")
     .addOption(new Option('--status <status>').choices(JudgeJobStatus.options))
     .option('--limit <count>', 'the most to list', wholeNumber, 50)
-    .action((options: { status?: JudgeJobStatus; limit: number }) =>
-      run((context) => listJobs(context, options)),
-    );
+    .action(run(listJobs));
   jobs
     .command('watch <job>')
     .description('follow a job to its end, and exit as `judge` would')
-    .option(...TIMEOUT, wholeNumber, DEFAULT_WAIT_SECONDS)
-    .action((id: string, options: { timeout: number }) =>
-      run((context) => watchJob(context, id, options)),
-    );
+    .addOption(timeoutOption(STALL))
+    .action(run(watchJob));
   jobs
     .command('cancel <job>')
     .description('stop a job; what it has judged is kept')
-    .action((id: string) => run((context) => cancelJob(context, id)));
+    .action(run(cancelJob));
 }
 
 function addReviewCommands(reviews: Command, run: Invoke): void {
@@ -78,40 +63,38 @@ function addReviewCommands(reviews: Command, run: Invoke): void {
     .command('list')
     .description('list the disagreements that wait for a review')
     .option('--all', 'list the settled ones too')
-    .action((options: { all?: boolean }) => run((context) => listQueue(context, options)));
+    .action(run(listQueue));
   reviews
     .command('show <run> <scenario>')
     .description("show the hosted judge's criteria and quotes beside the uploaded verdict")
     .option('--trial <number>', "which of the scenario's trials (default: the worst)", wholeNumber)
-    .action((id: string, scenario: string, options: { trial?: number }) =>
-      run((context) => showJudgement(context, id, scenario, options)),
-    );
+    .action(run(showJudgement));
   for (const decision of ReviewDecision.options) {
     reviews
       .command(`${decision} <run> <scenario>`)
       .description(`record that the hosted judge is ${decision === 'confirm' ? 'right' : 'wrong'}`)
       .requiredOption('--reason <text>', 'why')
       .option('--trial <number>', 'which trial, where the scenario has several', wholeNumber)
-      .action((id: string, scenario: string, { reason, trial }: Omit<NewReview, 'decision'>) =>
-        run((context) => review(context, id, scenario, { decision, reason, trial })),
+      .action(
+        run(
+          (context, id: string, scenario: string, { reason, trial }: Omit<NewReview, 'decision'>) =>
+            review(context, id, scenario, { decision, reason, trial }),
+        ),
       );
   }
   reviews
     .command('history')
     .description("list the project's reviews, newest first")
-    .action(() => run(listReviews));
+    .action(run(listReviews));
   reviews
     .command('agreement')
     .description('show how often reviewers confirmed the hosted judge')
-    .action(() => run(showAgreement));
+    .action(run(showAgreement));
 }
 
 function addModelCommands(models: Command, run: Invoke): void {
   models.description('choose the model that judges for your org');
-  models
-    .command('show')
-    .description('show the model in use, and its price')
-    .action(() => run(showModel));
+  models.command('show').description('show the model in use, and its price').action(run(showModel));
   models
     .command('set')
     .description("use your org's own model and key, and test them")
@@ -136,13 +119,13 @@ function addModelCommands(models: Command, run: Invoke): void {
       'the longest reply, its reasoning included',
       wholeNumber,
     )
-    .action((options: ModelOptions) => run((context) => setModel(context, options)));
+    .action(run(setModel));
   models
     .command('test')
     .description('make one small call to the model in use, and say what is wrong')
-    .action(() => run(testModel));
+    .action(run(testModel));
   models
     .command('remove')
     .description("forget your org's model and key, and use the operator's")
-    .action(() => run(removeModel));
+    .action(run(removeModel));
 }

@@ -1,6 +1,6 @@
 import { formatCredits, JudgeJob, type JudgeJobStatus } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
-import { plain, table } from '../../output/text.js';
+import { plain } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
 import { requireHostedProject } from '../choose-hosted-project.js';
 import { followJob } from './follow-job.js';
@@ -12,16 +12,15 @@ export async function listJobs(
 ): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const jobs = await project.server.list(JudgeJob, project.path('/judge-jobs'), { status }, limit);
-  const rows = jobs.map((job) => [
-    job.id,
-    job.status,
-    `${job.scenarios.done}/${job.scenarios.total}`,
-    `${job.questions.done}/${job.questions.total}`,
-    formatCredits(job.credits),
-    `${job.created_at} by ${plain(job.requested_by.name)}${job.automatic ? ', on sync' : ''}`,
-  ]);
-  const head = ['Job', 'Status', 'Scenarios', 'Questions', 'Credits', 'Started'];
-  context.out.say(rows.length > 0 ? table(head, rows) : 'There is no judge job.');
+  const rows = jobs.map((job) => ({
+    Job: job.id,
+    Status: job.status,
+    Scenarios: `${job.scenarios.done}/${job.scenarios.total}`,
+    Questions: `${job.questions.done}/${job.questions.total}`,
+    Credits: formatCredits(job.credits),
+    Started: `${job.created_at} by ${plain(job.requested_by.name)}${job.automatic ? ', on sync' : ''}`,
+  }));
+  context.out.list(rows, 'There is no judge job.');
   return { ok: true, jobs };
 }
 

@@ -27,17 +27,16 @@ export async function listQueue(
     state: options.all ? 'all' : 'open',
     agent: context.options.entity,
   });
-  const rows = disagreements.map((one) => [
-    plain(one.run.local_id),
-    plain(one.run.agent),
-    nameTrial(one),
-    state(one.uploaded_outcome),
-    state(one.outcome),
-    one.review ? state(one.settled_outcome) : '',
-    clip(one.title ?? '', 60),
-  ]);
-  const head = ['Run', 'Agent', 'Scenario', 'Uploaded', 'Hosted', 'Review', 'Title'];
-  context.out.say(rows.length > 0 ? table(head, rows) : 'No disagreement waits for a review.');
+  const rows = disagreements.map((one) => ({
+    Run: plain(one.run.local_id),
+    Agent: plain(one.run.agent),
+    Scenario: nameTrial(one),
+    Uploaded: state(one.uploaded_outcome),
+    Hosted: state(one.outcome),
+    Review: one.review ? state(one.settled_outcome) : '',
+    Title: clip(one.title ?? '', 60),
+  }));
+  context.out.list(rows, 'No disagreement waits for a review.');
   return { ok: true, disagreements };
 }
 
@@ -114,17 +113,16 @@ function explainOverrule({ out }: Context, judgement: JudgementDetail): void {
 export async function listReviews(context: Context): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const reviews = await project.server.list(Review, project.path('/reviews'));
-  const rows = reviews.map((one) => [
-    one.run_id,
-    plain(one.scenario_id),
-    one.trial,
-    one.decision,
-    state(one.outcome),
-    `${one.created_at} by ${plain(one.reviewer.name)}`,
-    clip(one.reason, 60),
-  ]);
-  const head = ['Run', 'Scenario', 'Trial', 'Decision', 'Outcome', 'Reviewed', 'Reason'];
-  context.out.say(rows.length > 0 ? table(head, rows) : 'There is no review.');
+  const rows = reviews.map((one) => ({
+    Run: one.run_id,
+    Scenario: plain(one.scenario_id),
+    Trial: one.trial,
+    Decision: one.decision,
+    Outcome: state(one.outcome),
+    Reviewed: `${one.created_at} by ${plain(one.reviewer.name)}`,
+    Reason: clip(one.reason, 60),
+  }));
+  context.out.list(rows, 'There is no review.');
   return { ok: true, reviews };
 }
 

@@ -29,8 +29,10 @@ export function addDeleteCommands(program: Command, run: Invoke): void {
       .description(description)
       .argument(`<${noun}>`)
       .option('--yes', 'do it; without this, only say what would be deleted')
-      .action((id: string, options: Options) =>
-        run(async (context) => remove(context, await find(context, id), options)),
+      .action(
+        run(async (context, id: string, options: Options) =>
+          remove(context, await find(context, id), options),
+        ),
       );
   add('run', 'delete a run with all its revisions', findRunTarget).option(
     '--force',
@@ -49,10 +51,9 @@ async function remove(context: Context, target: Target, options: Options): Promi
       'Run it again with --yes. `rookery export DIR` saves a copy first.',
     );
   }
-  const deleted = await Server.connect(context).call(Deleted, {
-    method: 'DELETE',
-    path: target.path,
-    query: { confirm: target.name, force: options.force ? 'true' : undefined },
+  const deleted = await Server.connect(context).delete(Deleted, target.path, {
+    confirm: target.name,
+    force: options.force ? 'true' : undefined,
   });
   const runs = deleted.type === 'run' ? '' : `, with ${count(deleted.runs, 'run')}`;
   context.out.say(plain(`Deleted ${target.described}${runs}.`));

@@ -12,7 +12,7 @@ export function addLifecycleCommands(program: Command, run: Invoke): void {
     .command('export')
     .description('write every project, or the one of --project, as plain workspaces')
     .argument('<dir>', 'a new or empty folder')
-    .action((dir: string) => run((context) => exportAll(context, dir)));
+    .action(run(exportAll));
   addRetentionCommands(program, run);
   addStorageCommands(program, run);
   addDeleteCommands(program, run);

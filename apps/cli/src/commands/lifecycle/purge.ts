@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { Purge, Purged, type PurgeReach, Run } from '#protocol';
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context, Invoke } from '../../context.js';
-import { clip, count, plain, table } from '../../output/text.js';
+import { clip, count, plain } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
 import { requireHostedProject } from '../choose-hosted-project.js';
 import { findRun } from '../find-run.js';
@@ -29,13 +29,8 @@ export function addPurgeCommands(program: Command, run: Invoke): void {
     .requiredOption('--reason <text>', 'for the audit log; never the secret itself')
     .option('--yes', 'do it; without this, only say what it would reach')
     .option('--force', 'even if it reaches a baseline, or other files')
-    .action((path: string, options: Options) =>
-      run((context) => purgeFile(context, path, options)),
-    );
-  purge
-    .command('list')
-    .description("list the project's purged files")
-    .action(() => run(listPurges));
+    .action(run(purgeFile));
+  purge.command('list').description("list the project's purged files").action(run(listPurges));
 }
 
 async function purgeFile(context: Context, path: string, options: Options): Promise<CommandResult> {
@@ -85,17 +80,13 @@ function describe({ runs, receipts, versions, other_files, baselines }: PurgeRea
 async function listPurges(context: Context): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const purges = await project.server.list(Purge, project.path('/purges'));
-  const rows = purges.map(({ path, purged_by, purged_at, erased_at, reason }) => [
-    plain(path),
-    plain(purged_by.name),
-    purged_at,
-    erased_at ?? 'not yet',
-    clip(reason, 60),
-  ]);
-  context.out.say(
-    rows.length === 0
-      ? 'No file has been purged.'
-      : table(['File', 'By', 'Purged', 'Packs gone', 'Reason'], rows),
-  );
+  const rows = purges.map(({ path, purged_by, purged_at, erased_at, reason }) => ({
+    File: plain(path),
+    By: plain(purged_by.name),
+    Purged: purged_at,
+    'Packs gone': erased_at ?? 'not yet',
+    Reason: clip(reason, 60),
+  }));
+  context.out.list(rows, 'No file has been purged.');
   return { ok: true, purges };
 }

@@ -17,22 +17,22 @@ export function addRestoreCommands(program: Command, run: Invoke): void {
     .command('list')
     .description("list the project's deleted runs and receipts, newest first")
     .option('--limit <count>', 'the most to list', wholeNumber, 50)
-    .action(({ limit }: { limit: number }) => run((context) => list(context, limit)));
+    .action(run(list));
   for (const kind of Tombstone.shape.kind.options) {
     restore
       .command(kind)
       .description(`let the next sync upload a deleted ${kind}`)
       .argument(`<${kind}>`, 'its local or hosted id')
-      .action((name: string) => run((context) => restoreOne(context, kind, name)));
+      .action(run((context, name: string) => restoreOne(context, kind, name)));
   }
   restore
     .command('agent')
     .description('let the next sync upload every deleted run of an agent')
     .argument('<agent>', 'its local id')
-    .action((agent: string) => run((context) => restoreAgent(context, agent)));
+    .action(run(restoreAgent));
 }
 
-async function list(context: Context, limit: number): Promise<CommandResult> {
+async function list(context: Context, { limit }: { limit: number }): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const deleted = await project.server.list(Tombstone, project.path('/deleted'), {}, limit);
   const rows = deleted.map(({ kind, local_id, agent, cause, deleted_at, id }) =>

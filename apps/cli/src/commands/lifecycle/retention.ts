@@ -15,15 +15,13 @@ export function addRetentionCommands(program: Command, run: Invoke): void {
   retention
     .command('show', { isDefault: true })
     .description('show it, and what is past it')
-    .action(() => run(show));
+    .action(run(show));
   retention
     .command('set')
     .description('have unpinned runs and receipts deleted this many days after their upload')
     .argument('<days>', `a number, or ${FOR_EVER}`, readPeriod)
     .option('--dry-run', 'only say what would expire')
-    .action((period: Period, { dryRun = false }: { dryRun?: boolean }) =>
-      run((context) => set(context, period, dryRun)),
-    );
+    .action(run(set));
 }
 
 function readPeriod(text: string): Period {
@@ -37,12 +35,11 @@ async function show(context: Context): Promise<CommandResult> {
   return report(context, await project.server.get(Retention, project.path('/retention')), 'are');
 }
 
-async function set(context: Context, period: Period, dryRun: boolean): Promise<CommandResult> {
+async function set(context: Context, period: Period, { dryRun = false }): Promise<CommandResult> {
   const project = await requireHostedProject(context);
-  const retention = await project.server.call(Retention, {
-    method: 'PUT',
-    path: project.path('/retention'),
-    body: { days: period === FOR_EVER ? null : period, dry_run: dryRun },
+  const retention = await project.server.put(Retention, project.path('/retention'), {
+    days: period === FOR_EVER ? null : period,
+    dry_run: dryRun,
   });
   return report(context, retention, dryRun ? 'would be' : 'are');
 }

@@ -11,12 +11,12 @@ export function addStorageCommands(program: Command, run: Invoke): void {
   storage
     .command('show', { isDefault: true })
     .description('show the quota, and what each project takes of it')
-    .action(() => run(show));
+    .action(run(show));
   storage
     .command('collect')
     .description("apply the project's retention and free its unused bytes")
     .option('--now', 'without the day of grace; a sync under way may have to be run again')
-    .action(({ now = false }: { now?: boolean }) => run((context) => collect(context, now)));
+    .action(run(collect));
 }
 
 async function show(context: Context): Promise<CommandResult> {
@@ -35,7 +35,7 @@ async function show(context: Context): Promise<CommandResult> {
   return { ok: true, ...org, projects };
 }
 
-async function collect(context: Context, now: boolean): Promise<CommandResult> {
+async function collect(context: Context, { now = false }): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const answer = await project.server.post(CollectionQueued, project.path('/collections'), { now });
   context.out.say('A collection is queued. `rookery storage` shows what it frees.');

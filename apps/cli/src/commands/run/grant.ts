@@ -1,6 +1,6 @@
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
-import { plain, table } from '../../output/text.js';
+import { plain } from '../../output/text.js';
 import { GrantStore } from '../../runner/grant-store.js';
 import { Workspace } from '../../workspace/workspace.js';
 
@@ -8,22 +8,23 @@ function openStore(context: Context): GrantStore {
   return new GrantStore(context, Workspace.require(context));
 }
 
-export function listGrants(context: Context): Promise<CommandResult> {
+export function listGrants(context: Context): CommandResult {
   const grants = openStore(context).list();
-  const rows = grants.map((grant) => [grant.rule, grant.granted_at].map(plain));
-  context.out.say(
-    rows.length === 0 ? 'Nothing is granted for this workspace.' : table(['Rule', 'Granted'], rows),
-  );
-  return Promise.resolve({ ok: true, grants });
+  const rows = grants.map((grant) => ({
+    Rule: plain(grant.rule),
+    Granted: plain(grant.granted_at),
+  }));
+  context.out.list(rows, 'Nothing is granted for this workspace.');
+  return { ok: true, grants };
 }
 
-export function addGrant(context: Context, rule: string): Promise<CommandResult> {
+export function addGrant(context: Context, rule: string): CommandResult {
   openStore(context).add(rule);
   context.out.say(`${plain(rule)} is granted for this workspace.`);
-  return Promise.resolve({ ok: true, rule });
+  return { ok: true, rule };
 }
 
-export function removeGrant(context: Context, rule: string): Promise<CommandResult> {
+export function removeGrant(context: Context, rule: string): CommandResult {
   const store = openStore(context);
   if (!store.has(rule)) {
     throw new CliError(
@@ -34,5 +35,5 @@ export function removeGrant(context: Context, rule: string): Promise<CommandResu
   }
   store.remove(rule);
   context.out.say(`${plain(rule)} is no longer granted.`);
-  return Promise.resolve({ ok: true, rule });
+  return { ok: true, rule };
 }

@@ -1,5 +1,5 @@
 import { needsModel, trialFolder } from '#formats';
-import { Me, NeededTrials, type Run } from '#protocol';
+import { Me, NeededTrials, type Run, toCredits, toMicro } from '#protocol';
 import { CliError, EXIT } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
 import { exitCodeOfRun } from '../../output/exit-code.js';
@@ -36,12 +36,9 @@ const STOPPED_JOBS = {
   },
 };
 
-/** Credits have six decimals, and binary fractions add more. */
-const tidy = (credits: number): number => Number(credits.toFixed(6));
-
 /** What a run that is not a test asks of the server. */
 export class HostedSteps {
-  /** Credits, over all rounds. */
+  /** In micro-credits, over all rounds. */
   private spent = 0;
 
   private constructor(
@@ -83,7 +80,8 @@ export class HostedSteps {
   async judge(runId: string, signal: AbortSignal): Promise<Judged & { stop: CliError | null }> {
     const { context, server } = this;
     const { budget } = this.options;
-    const left = budget === undefined ? undefined : tidy(Math.max(0, budget - this.spent));
+    const left =
+      budget === undefined ? undefined : toCredits(Math.max(0, toMicro(budget) - this.spent));
     const options = { ...this.options, budget: left };
     const run = await untilInterrupted(signal, () => this.sync(runId));
     const { job, judgements } = await untilInterrupted(
@@ -91,7 +89,7 @@ export class HostedSteps {
       () => judgeHostedRun(context, server, run, { ...options, signal }),
       CANCEL_GRACE_MS,
     );
-    this.spent = tidy(this.spent + job.credits);
+    this.spent += toMicro(job.credits);
     if (options.verbose) {
       const { credits, cache_hits: cached, questions } = job;
       context.out.event('cost', { credits, model_criteria: questions.done, cache_hits: cached });
@@ -104,7 +102,7 @@ export class HostedSteps {
       criteria: new Map(
         judgements.map((one) => [trialFolder(one.scenario_id, one.trial), one.criteria]),
       ),
-      credits: this.spent,
+      credits: toCredits(this.spent),
       stop: job.status === 'done' ? null : new CliError(code, message, remedy, exitCode),
     };
   }

@@ -1,20 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Shard } from '#formats';
-import type { Invoke } from '../../context.js';
+import { type Invoke, lazily } from '../../context.js';
 import { creditsOption } from '../credits/options.js';
-import { DEFAULT_WAIT_SECONDS, listOf, wholeNumber, withSecretOptions } from '../options.js';
-import type { ProfileAddOptions } from './profile-add.js';
-import type { ProfileTestOptions } from './profile-test.js';
-import type { RunOptions } from './run.js';
+import { listOf, timeoutOption, wholeNumber, withSecretOptions } from '../options.js';
 
 export function addRunCommands(program: Command, invoke: Invoke): void {
   program
     .command('init')
     .description('write a starter workspace here, with an HTTP hook and two scenarios')
     .option('--url <url>', "the agent's address", 'http://127.0.0.1:4310/chat')
-    .action((options: { url: string }) =>
-      invoke(async (context) => (await import('./init.js')).init(context, options)),
-    );
+    .action(invoke(lazily(() => import('./init.js'), 'init')));
 
   withSecretOptions(program.command('run'))
     .description('run scenarios against the agent, have them judged, and gate the result')
@@ -54,17 +49,10 @@ export function addRunCommands(program: Command, invoke: Invoke): void {
     .option('--attestation <file>', "write the gate's signed decision there")
     .option('--junit <file>', "write the gate's decision as JUnit XML")
     .option('--summary <file>', "write the gate's decision as Markdown")
-    .option(
-      '--timeout <seconds>',
-      'how long to wait for each step on the server',
-      wholeNumber,
-      DEFAULT_WAIT_SECONDS,
-    )
+    .addOption(timeoutOption('how long to wait for each step on the server'))
     .option('--verbose', 'report each hook call, and the cost')
     .option('--no-narrative', 'accepted as in Rook; no narrative is ever written')
-    .action((options: RunOptions) =>
-      invoke(async (context) => (await import('./run.js')).run(context, options)),
-    );
+    .action(invoke(lazily(() => import('./run.js'), 'run')));
 
   addProfileCommands(program.command('profile'), invoke);
   addGrantCommands(program.command('grant'), invoke);
@@ -98,40 +86,28 @@ function addProfileCommands(profile: Command, invoke: Invoke): void {
     .option('--message <text>', "what to say in the try (default: the call's own message)")
     .option('--force', 'replace a profile of that name')
     .addOption(allowOption())
-    .action((name: string, options: ProfileAddOptions) =>
-      invoke(async (context) =>
-        (await import('./profile-add.js')).profileAdd(context, name, options),
-      ),
-    );
+    .action(invoke(lazily(() => import('./profile-add.js'), 'profileAdd')));
   profile
     .command('show')
     .description('show one, with its hooks and what it needs')
     .argument('[id]', 'default: the active profile')
-    .action((id: string | undefined) =>
-      invoke(async (context) => (await import('./profile.js')).showProfile(context, id)),
-    );
+    .action(invoke(lazily(() => import('./profile.js'), 'showProfile')));
   profile
     .command('list')
     .description('list them, with the permission and the variables that each needs')
-    .action(() => invoke(async (context) => (await import('./profile.js')).listProfiles(context)));
+    .action(invoke(lazily(() => import('./profile.js'), 'listProfiles')));
   profile
     .command('use')
     .description('make one the active profile')
     .argument('<id>')
-    .action((id: string) =>
-      invoke(async (context) => (await import('./profile.js')).useProfile(context, id)),
-    );
+    .action(invoke(lazily(() => import('./profile.js'), 'useProfile')));
   profile
     .command('test')
     .description('send one message through its hooks, and write no run')
     .argument('[id]', 'default: the active profile')
     .option('--message <text>', 'what to say (default: a greeting)')
     .addOption(allowOption())
-    .action((id: string | undefined, options: ProfileTestOptions) =>
-      invoke(async (context) =>
-        (await import('./profile-test.js')).testProfile(context, id, options),
-      ),
-    );
+    .action(invoke(lazily(() => import('./profile-test.js'), 'testProfile')));
 }
 
 function addGrantCommands(grant: Command, invoke: Invoke): void {
@@ -139,21 +115,17 @@ function addGrantCommands(grant: Command, invoke: Invoke): void {
   grant
     .command('list')
     .description('list the stored rules')
-    .action(() => invoke(async (context) => (await import('./grant.js')).listGrants(context)));
+    .action(invoke(lazily(() => import('./grant.js'), 'listGrants')));
   grant
     .command('add')
     .description('store a rule')
     .argument('<rule>', "such as 'run(staging)'", rule)
-    .action((text: string) =>
-      invoke(async (context) => (await import('./grant.js')).addGrant(context, text)),
-    );
+    .action(invoke(lazily(() => import('./grant.js'), 'addGrant')));
   grant
     .command('remove')
     .description('withdraw a rule')
     .argument('<rule>', 'as it was added', rule)
-    .action((text: string) =>
-      invoke(async (context) => (await import('./grant.js')).removeGrant(context, text)),
-    );
+    .action(invoke(lazily(() => import('./grant.js'), 'removeGrant')));
 }
 
 function allowOption(): Option {

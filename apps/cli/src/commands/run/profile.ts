@@ -21,7 +21,7 @@ function summarise(profile: Profile): ProfileSummary {
 }
 
 /** Names variables, and never shows their values. */
-export function showProfile(context: Context, id: string | undefined): Promise<CommandResult> {
+export function showProfile(context: Context, id: string | undefined): CommandResult {
   const suite = Suite.open(context);
   const found = suite.requireProfile(id);
   const scripts = Object.entries(found.hooks).map(([phase, { script, timeoutSeconds }]) => ({
@@ -45,10 +45,10 @@ export function showProfile(context: Context, id: string | undefined): Promise<C
       rows.map((row) => row.map(plain)),
     ),
   );
-  return Promise.resolve({ ok: true, agent: suite.agent.id, profile });
+  return { ok: true, agent: suite.agent.id, profile };
 }
 
-export function listProfiles(context: Context): Promise<CommandResult> {
+export function listProfiles(context: Context): CommandResult {
   const suite = Suite.open(context);
   const all = suite.readProfiles();
   const active = suite.activeProfileId() ?? (all.length === 1 ? all[0]?.id : null);
@@ -68,7 +68,7 @@ export function listProfiles(context: Context): Promise<CommandResult> {
       ? `The agent ${plain(suite.agent.id)} has no profile.`
       : table(['', 'Profile', 'Permission', 'Hooks', 'Variables', ''], rows),
   );
-  return Promise.resolve({ ok: true, agent: suite.agent.id, profiles });
+  return { ok: true, agent: suite.agent.id, profiles };
 }
 
 export async function useProfile(context: Context, id: string): Promise<CommandResult> {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Invoke } from '../../context.js';
+import { type Invoke, lazily } from '../../context.js';
 import { idList } from '../gate/setting-flags.js';
 
 const load = (): Promise<typeof import('./scenarios.js')> => import('./scenarios.js');
@@ -11,11 +11,11 @@ export function addScenarioCommands(program: Command, invoke: Invoke): void {
   scenarios
     .command('list')
     .description('list the scenarios here, and say which will not run')
-    .action(() => invoke(async (context) => (await load()).listScenarios(context)));
+    .action(invoke(lazily(load, 'listScenarios')));
   scenarios
     .command('check')
     .description('find what is wrong in the scenario and profile files, and run nothing')
-    .action(() => invoke(async (context) => (await load()).checkScenarios(context)));
+    .action(invoke(lazily(load, 'checkScenarios')));
   for (const [name, meaning] of [
     ['exclude', 'leave scenarios out of every run'],
     ['include', 'take excluded scenarios back in'],
@@ -24,8 +24,10 @@ export function addScenarioCommands(program: Command, invoke: Invoke): void {
       .command(name)
       .description(meaning)
       .argument('<ids...>', 'parted by spaces or commas', idList)
-      .action((ids: string[]) =>
-        invoke(async (context) => (await load()).markScenarios(context, ids, name === 'exclude')),
+      .action(
+        invoke(async (context, ids: string[]) =>
+          (await load()).markScenarios(context, ids, name === 'exclude'),
+        ),
       );
   }
   scenarios
@@ -33,7 +35,5 @@ export function addScenarioCommands(program: Command, invoke: Invoke): void {
     .description('accept that scenarios of the default branch are deleted or excluded')
     .argument('<ids...>', 'each as the gate names it')
     .requiredOption('--reason <text>', 'why they may go')
-    .action((ids: string[], { reason }: { reason: string }) =>
-      invoke(async (context) => (await load()).retireScenarios(context, ids, reason)),
-    );
+    .action(invoke(lazily(load, 'retireScenarios')));
 }

@@ -54,7 +54,7 @@ export async function markScenarios(
 export async function retireScenarios(
   context: Context,
   ids: readonly string[],
-  reason: string,
+  { reason }: { reason: string },
 ): Promise<CommandResult> {
   const project = await requireHostedProject(context);
   const body = { agent: context.options.entity, scenario_ids: ids, reason };

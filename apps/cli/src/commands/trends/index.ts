@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Invoke } from '../../context.js';
-import { DEFAULT_WAIT_SECONDS, wholeNumber } from '../options.js';
-import { compare, type CompareOptions } from './compare.js';
-import { trends, type TrendsOptions } from './trends.js';
+import { timeoutOption, wholeNumber } from '../options.js';
+import { compare } from './compare.js';
+import { trends } from './trends.js';
 
 export function addTrendCommands(program: Command, run: Invoke): void {
   program
@@ -11,15 +11,8 @@ export function addTrendCommands(program: Command, run: Invoke): void {
     .argument('[base]', 'the earlier run; alone, the run to compare with its baseline')
     .argument('[head]', 'the later run')
     .option('--all', 'list every change')
-    .option(
-      '--timeout <seconds>',
-      'how long to wait for verification',
-      wholeNumber,
-      DEFAULT_WAIT_SECONDS,
-    )
-    .action((first: string | undefined, second: string | undefined, options: CompareOptions) =>
-      run((context) => compare(context, first, second, options)),
-    );
+    .addOption(timeoutOption('how long to wait for verification'))
+    .action(run(compare));
 
   program
     .command('trends')
@@ -30,5 +23,5 @@ export function addTrendCommands(program: Command, run: Invoke): void {
     .option('--since <date>', 'only runs from this day or time on, such as 2026-03-01')
     .option('--until <date>', 'only runs before this day or time')
     .option('--all', 'list every run, scenario and group')
-    .action((options: TrendsOptions) => run((context) => trends(context, options)));
+    .action(run(trends));
 }

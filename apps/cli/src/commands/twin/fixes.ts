@@ -19,11 +19,14 @@ export interface ReviewOptions extends ReceiptSyncOptions {
 }
 
 /** Files are compared here, and nothing is sent. Hosted ids are compared by the server. */
-export async function twinCompare(context: Context, names: Names): Promise<CommandResult> {
-  const [before, after] = names;
+export async function twinCompare(
+  context: Context,
+  before: string,
+  after: string,
+): Promise<CommandResult> {
   const verify = (name: string): ReturnType<typeof verifyReceiptFile> =>
     verifyReceiptFile(requireReceiptFile(context.cwd, name));
-  const comparison = names.every((name) => isHostedId(context, name))
+  const comparison = [before, after].every((name) => isHostedId(context, name))
     ? await Server.connect(context).get(HostedComparison, route`/v1/receipts/${after}/comparison`, {
         before,
       })
@@ -61,7 +64,7 @@ export async function reviewFix(
 }
 
 export async function listReviews(context: Context): Promise<CommandResult> {
-  const project = await requireProject(context, Server.connect(context));
+  const project = await requireProject(context);
   const reviews = await project.server.list(FixReview, project.path('/fix-reviews'));
   const rows = reviews.map(
     ({ created_at: when, decision, before, after, reviewer, note, self_review: isOwn }) => [

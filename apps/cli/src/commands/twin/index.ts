@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
 import { RECEIPT_FILE } from '#protocol';
-import type { Invoke } from '../../context.js';
+import { type Invoke, lazily } from '../../context.js';
 import { wholeNumber } from '../options.js';
 import type { ReviewOptions } from './fixes.js';
-import type { ReceiptSyncOptions } from './hosted-receipt.js';
 import { DEFAULT_SEED, parseSeed, withSyncOptions, withWorldOptions } from './options.js';
-import type { TwinRunOptions } from './run.js';
-import type { TwinSyncOptions } from './sync.js';
-import type { TwinVerifyOptions } from './verify.js';
 
 const SYNC_WAIT_SECONDS = 60;
 const RECEIPT = `a ${RECEIPT_FILE}, its folder, or a local or hosted id`;
@@ -26,31 +22,23 @@ function addLocalCommands(twin: Command, run: Invoke): void {
     .description("run a world's command against its twins, and write a receipt (no sandbox)")
     .option('--scenario <name@version>', "default: the world's name or regression's id, @1")
     .option('--seed <number>', 'decides the ids of new records', parseSeed, DEFAULT_SEED)
-    .action((options: TwinRunOptions) =>
-      run(async (context) => (await import('./run.js')).twinRun(context, options)),
-    );
+    .action(run(lazily(() => import('./run.js'), 'twinRun')));
   withWorldOptions(twin.command('verify'))
     .description('grade a receipt again, and compare it with the files as they are now')
     .requiredOption('--file <receipt>', `a ${RECEIPT_FILE}, its folder or its local id`)
     .option('--scenario <name@version>', 'the scenario that the run must have used')
-    .action((options: TwinVerifyOptions) =>
-      run(async (context) => (await import('./verify.js')).twinVerify(context, options)),
-    );
+    .action(run(lazily(() => import('./verify.js'), 'twinVerify')));
   twin
     .command('compare')
     .description('say whether a change to the source, and nothing else, fixed a failure')
     .argument('<before>', RECEIPT)
     .argument('<after>', 'likewise; two hosted ids are compared by the server')
-    .action((before: string, after: string) =>
-      run(async (context) => (await import('./fixes.js')).twinCompare(context, [before, after])),
-    );
+    .action(run(lazily(() => import('./fixes.js'), 'twinCompare')));
   twin
     .command('task')
     .description('write "Fix & retest": a coding task, in Markdown, from a failing receipt')
     .argument('<receipt>', RECEIPT)
-    .action((name: string) =>
-      run(async (context) => (await import('./fixes.js')).twinTask(context, name)),
-    );
+    .action(run(lazily(() => import('./fixes.js'), 'twinTask')));
 }
 
 function addHostedCommands(twin: Command, run: Invoke): void {
@@ -59,22 +47,16 @@ function addHostedCommands(twin: Command, run: Invoke): void {
     .argument('[receipts...]', 'instead of all in .rookery/receipts and .agenttwin/runs')
     .option('--wait', 'fail if verification does not end in time')
     .option('--no-wait', 'return as soon as they are stored')
-    .action((names: string[], options: TwinSyncOptions) =>
-      run(async (context) => (await import('./sync.js')).twinSync(context, names, options)),
-    );
+    .action(run(lazily(() => import('./sync.js'), 'twinSync')));
   twin
     .command('list')
     .description("list the project's hosted receipts, newest first")
     .option('--limit <count>', 'only the newest', wholeNumber)
-    .action((options: { limit?: number }) =>
-      run(async (context) => (await import('./lists.js')).listReceipts(context, options)),
-    );
+    .action(run(lazily(() => import('./lists.js'), 'listReceipts')));
   withSyncOptions(twin.command('report'))
     .description('show how the server grades a receipt, locked checks included')
     .argument('<receipt>', `${RECEIPT}; a file is synced first`)
-    .action((name: string, options: ReceiptSyncOptions) =>
-      run(async (context) => (await import('./lists.js')).reportReceipt(context, name, options)),
-    );
+    .action(run(lazily(() => import('./lists.js'), 'reportReceipt')));
   for (const [verb, decision] of [
     ['approve', 'approved'],
     ['reject', 'rejected'],
@@ -84,8 +66,8 @@ function addHostedCommands(twin: Command, run: Invoke): void {
       .argument('<before>', `${RECEIPT}; a file is synced first`)
       .argument('<after>', 'likewise')
       .requiredOption('--note <text>', 'why')
-      .action((before: string, after: string, options: ReviewOptions) =>
-        run(async (context) =>
+      .action(
+        run(async (context, before: string, after: string, options: ReviewOptions) =>
           (await import('./fixes.js')).reviewFix(context, decision, [before, after], options),
         ),
       );
@@ -93,7 +75,7 @@ function addHostedCommands(twin: Command, run: Invoke): void {
   twin
     .command('reviews')
     .description("list the project's approved and rejected fixes")
-    .action(() => run(async (context) => (await import('./fixes.js')).listReviews(context)));
+    .action(run(lazily(() => import('./fixes.js'), 'listReviews')));
 }
 
 function addLockCommands(twin: Command, run: Invoke): void {
@@ -101,18 +83,14 @@ function addLockCommands(twin: Command, run: Invoke): void {
     .command('lock')
     .description("make the server grade a world's receipts by these checks too")
     .argument('<file>', 'a world or regression file')
-    .action((file: string) =>
-      run(async (context) => (await import('./locks.js')).lockSpec(context, file)),
-    );
+    .action(run(lazily(() => import('./locks.js'), 'lockSpec')));
   twin
     .command('unlock')
     .description('remove a locked spec')
     .argument('<name>', 'as `twin locks` shows it')
-    .action((name: string) =>
-      run(async (context) => (await import('./locks.js')).unlockSpec(context, name)),
-    );
+    .action(run(lazily(() => import('./locks.js'), 'unlockSpec')));
   twin
     .command('locks')
     .description("list the project's locked specs")
-    .action(() => run(async (context) => (await import('./locks.js')).listLocks(context)));
+    .action(run(lazily(() => import('./locks.js'), 'listLocks')));
 }

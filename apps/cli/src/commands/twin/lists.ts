@@ -1,7 +1,6 @@
 import { HostedReceipt } from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
 import { plain } from '../../output/text.js';
-import { Server } from '../../server/server.js';
 import { receiptLink, type ReceiptSyncOptions, resolveHostedReceipt } from './hosted-receipt.js';
 import { requireProject } from './receipt-project.js';
 import { checkTable, paragraphs, reasonList, receiptTable, verdictLine } from './show-receipt.js';
@@ -10,7 +9,7 @@ export async function listReceipts(
   context: Context,
   { limit }: { limit?: number },
 ): Promise<CommandResult> {
-  const project = await requireProject(context, Server.connect(context));
+  const project = await requireProject(context);
   const receipts = await project.server.list(HostedReceipt, project.path('/receipts'), {}, limit);
   context.out.say(receipts.length > 0 ? receiptTable(receipts) : 'The project has no receipt.');
   return { ok: true, receipts };

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { DEFAULT_WAIT_SECONDS, wholeNumber, withSecretOptions } from '../options.js';
+import { timeoutOption, withSecretOptions } from '../options.js';
 
 export const DEFAULT_SEED = 1;
 
@@ -9,12 +9,9 @@ export function withWorldOptions(command: Command): Command {
     .option('--dir <folder>', "the application's folder (default: the world's)");
 }
 
-export function withSyncOptions(command: Command, seconds = DEFAULT_WAIT_SECONDS): Command {
-  return withSecretOptions(command).option(
-    '--timeout <seconds>',
-    'how long to wait for verification',
-    wholeNumber,
-    seconds,
+export function withSyncOptions(command: Command, seconds?: number): Command {
+  return withSecretOptions(command).addOption(
+    timeoutOption('how long to wait for verification', seconds),
   );
 }
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { CliError } from '../../cli-error.js';
 import type { Context } from '../../context.js';
 import { HostedProject } from '../../server/hosted-project.js';
-import type { Server } from '../../server/server.js';
+import { Server } from '../../server/server.js';
 import { listFolders } from '../../workspace/folders.js';
 import { findRepositoryRoot } from '../../workspace/git.js';
 import { Workspace } from '../../workspace/workspace.js';
@@ -29,7 +29,10 @@ export async function ensureProject(context: Context, server: Server): Promise<H
   return (await HostedProject.find(server, local.id)) ?? HostedProject.create(server, local);
 }
 
-export async function requireProject(context: Context, server: Server): Promise<HostedProject> {
+export async function requireProject(
+  context: Context,
+  server = Server.connect(context),
+): Promise<HostedProject> {
   const { id } = nameProject(context);
   const project = await HostedProject.find(server, id);
   if (project) return project;

@@ -17,8 +17,8 @@ export function addUiCommands(program: Command, run: Invoke): void {
     .option('--local', 'serve the workspace read-only on this machine, with no server or login')
     .option('--port <number>', 'with --local: the port (default: any free one)', portNumber)
     .option('--no-open', 'only print the address')
-    .action((runId: string | undefined, { local, ...options }: UiOptions) =>
-      run(async (context) => {
+    .action(
+      run(async (context, runId: string | undefined, { local, ...options }: UiOptions) => {
         if (!local) return openHosted(context, runId, options);
         const { openLocal } = await import('./open-local.js');
         return openLocal(context, runId, options);

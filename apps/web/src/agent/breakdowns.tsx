@@ -53,7 +53,6 @@ export function Breakdowns({
   return (
     <Section title={title}>
       <DataTable
-        label={title}
         rows={rows}
         columns={[
           { title: 'Name', cell: name },

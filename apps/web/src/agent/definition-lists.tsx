@@ -1,4 +1,4 @@
-import { Group, Stack, Text } from '@mantine/core';
+import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Definition } from '#protocol';
 import { useWholeList } from '../api/lists';
@@ -9,7 +9,7 @@ import { NoMatch, PagedTable } from '../ui/paged';
 import { Empty } from '../ui/states';
 import { Notice } from '../ui/status';
 import type { Column } from '../ui/table';
-import { Copyable } from '../ui/text';
+import { Copyable, Note } from '../ui/text';
 import { useAgentPlace } from './agent-context';
 
 const AGENT = '/v1/projects/{project}/agents/{agent}';
@@ -20,9 +20,7 @@ function None({ kind, filtered }: { kind: Kind; filtered: boolean }): ReactNode 
   if (filtered) return <NoMatch />;
   return (
     <Empty title={`No ${kind} yet`}>
-      <Text size="sm" c="dimmed">
-        Definitions are uploaded apart from runs.
-      </Text>
+      <Note>Definitions are uploaded apart from runs.</Note>
       <Copyable text="rookery sync" />
     </Empty>
   );

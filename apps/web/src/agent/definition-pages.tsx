@@ -70,7 +70,6 @@ export function ScenarioPage(): ReactNode {
       <Defined kind="scenarios" />
       <Section title="History" actions={<FlagFilter name="test" label="With test runs" />}>
         <PagedTable
-          label="History"
           path={`${AGENT}/scenarios/{id}/history`}
           params={{ path: { ...useAgentPlace().path, id }, query }}
           empty={

@@ -1,10 +1,10 @@
 import type { RouteObject } from 'react-router';
 import { IS_LOCAL } from '../shell/environment';
-import { lazyPage } from '../shell/lazy-page';
+import { lazyPage, lazyRoute } from '../shell/lazy-page';
 
 const hostedTabs: RouteObject[] = [
-  { path: 'versions', lazy: lazyPage(() => import('./versions-tab'), 'VersionsTab') },
-  { path: 'versions/:version', lazy: lazyPage(() => import('./version-diff'), 'VersionDiff') },
+  lazyRoute('versions', () => import('./versions-tab'), 'VersionsTab'),
+  lazyRoute('versions/:version', () => import('./version-diff'), 'VersionDiff'),
 ];
 
 export const agentRoutes: RouteObject[] = [
@@ -13,16 +13,16 @@ export const agentRoutes: RouteObject[] = [
     lazy: lazyPage(() => import('./agent-page'), 'AgentPage'),
     children: [
       { index: true, lazy: lazyPage(() => import('./summary-tab'), 'SummaryTab') },
-      { path: 'runs', lazy: lazyPage(() => import('./agent-page'), 'RunsTab') },
-      { path: 'grid', lazy: lazyPage(() => import('./grid-tab'), 'GridTab') },
-      { path: 'red-team', lazy: lazyPage(() => import('./red-team-tab'), 'RedTeamTab') },
-      { path: 'scenarios', lazy: lazyPage(() => import('./definition-lists'), 'ScenariosTab') },
-      { path: 'features', lazy: lazyPage(() => import('./definition-lists'), 'FeaturesTab') },
-      { path: 'profiles', lazy: lazyPage(() => import('./definition-lists'), 'ProfilesTab') },
-      { path: 'scenarios/:id', lazy: lazyPage(() => import('./definition-pages'), 'ScenarioPage') },
-      { path: 'features/:id', lazy: lazyPage(() => import('./definition-pages'), 'FeaturePage') },
-      { path: 'profiles/:id', lazy: lazyPage(() => import('./definition-pages'), 'ProfilePage') },
-      { path: 'definition', lazy: lazyPage(() => import('./definition-pages'), 'DefinitionTab') },
+      lazyRoute('runs', () => import('./agent-page'), 'RunsTab'),
+      lazyRoute('grid', () => import('./grid-tab'), 'GridTab'),
+      lazyRoute('red-team', () => import('./red-team-tab'), 'RedTeamTab'),
+      lazyRoute('scenarios', () => import('./definition-lists'), 'ScenariosTab'),
+      lazyRoute('features', () => import('./definition-lists'), 'FeaturesTab'),
+      lazyRoute('profiles', () => import('./definition-lists'), 'ProfilesTab'),
+      lazyRoute('scenarios/:id', () => import('./definition-pages'), 'ScenarioPage'),
+      lazyRoute('features/:id', () => import('./definition-pages'), 'FeaturePage'),
+      lazyRoute('profiles/:id', () => import('./definition-pages'), 'ProfilePage'),
+      lazyRoute('definition', () => import('./definition-pages'), 'DefinitionTab'),
       ...(IS_LOCAL ? [] : hostedTabs),
     ],
   },

@@ -104,7 +104,6 @@ function Summary({ trends, latest }: { trends: Trends; latest: TrendPoint }): Re
           actions={<TextLink to={gridLink({ flaky: 'true' })}>Show in the grid</TextLink>}
         >
           <DataTable
-            label="Flaky scenarios"
             rows={flaky}
             first={FIRST_FLAKY}
             columns={[

@@ -40,7 +40,6 @@ export function VersionsTab(): ReactNode {
     <Stack>
       <Section title="Versions">
         <PagedTable
-          label="Versions"
           path={`${AGENT}/versions`}
           params={{ path }}
           empty={<Empty title="No definitions have been synced" />}
@@ -83,7 +82,6 @@ export function VersionsTab(): ReactNode {
         about="The latest upload of each that is not the head: from another git branch, in conflict with it, or replaced by a promotion."
       >
         <PagedTable
-          label="Branches"
           path={`${AGENT}/branches`}
           params={{ path, query: { latest: 'true' } }}
           cursorName="branches"
@@ -111,7 +109,6 @@ export function VersionsTab(): ReactNode {
       </Section>
       <Section title="Profile revisions">
         <PagedTable
-          label="Profile revisions"
           path={`${AGENT}/profile-revisions`}
           params={{ path }}
           cursorName="profiles"

@@ -1,4 +1,3 @@
-import { Text } from '@mantine/core';
 import { ChartLine } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { RunFilter } from '../evidence/run-filter';
@@ -6,6 +5,7 @@ import { IS_LOCAL } from '../shell/environment';
 import { SelectFilter } from '../ui/filters';
 import { TextLink } from '../ui/page';
 import { Empty } from '../ui/states';
+import { Note } from '../ui/text';
 import { useAgentPlace } from './agent-context';
 
 const WINDOWS = [10, 30, 100].map((runs) => ({ value: String(runs), label: `Last ${runs} runs` }));
@@ -25,9 +25,7 @@ export function NoTrend(): ReactNode {
   const { link } = useAgentPlace();
   return (
     <Empty icon={ChartLine} title="No runs to draw a trend from">
-      <Text size="sm" c="dimmed">
-        Test runs, and runs that are still being verified, are left out.
-      </Text>
+      <Note>Test runs, and runs that are still being verified, are left out.</Note>
       <TextLink to={link(['runs'])}>See all runs</TextLink>
     </Empty>
   );

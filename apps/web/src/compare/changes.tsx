@@ -1,4 +1,4 @@
-import { Group, Stack, Text } from '@mantine/core';
+import { Group, Stack } from '@mantine/core';
 import { Equal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ChangeKind, Comparison, ScenarioChange, SetupChange } from '#protocol';
@@ -12,6 +12,7 @@ import { links } from '../ui/links';
 import { Empty } from '../ui/states';
 import { Notice, Status, type Tone } from '../ui/status';
 import { DataTable } from '../ui/table';
+import { Caption, Note } from '../ui/text';
 
 const TONES: Record<ChangeKind, Tone> = {
   regressed: 'bad',
@@ -80,11 +81,7 @@ export function Changes({ comparison }: { comparison: Comparison }): ReactNode {
             cell: (row) => (
               <>
                 <ChangeBadge change={row.change} />
-                {row.within_noise && (
-                  <Text size="xs" c="dimmed">
-                    Within noise
-                  </Text>
-                )}
+                {row.within_noise && <Caption>Within noise</Caption>}
               </>
             ),
           },
@@ -99,10 +96,10 @@ export function Changes({ comparison }: { comparison: Comparison }): ReactNode {
         ]}
       />
       {unknown > 0 && (
-        <Text size="sm" c="dimmed">
+        <Note>
           {plural(unknown, 'scenario')} compared by outcome alone, because a run did not keep the
           definition.
-        </Text>
+        </Note>
       )}
     </Stack>
   );

@@ -1,4 +1,3 @@
-import { Text } from '@mantine/core';
 import {
   CircleDashed,
   Clock,
@@ -13,6 +12,7 @@ import { noteResult } from '#core';
 import type { GateVerdict, Outcome, Result, Run, Verification } from '#protocol';
 import { plural, words } from '../ui/format';
 import { Status, type Tone } from '../ui/status';
+import { Caption } from '../ui/text';
 
 export const OUTCOMES = ['failed', 'unverifiable', 'unjudged', 'not_run', 'passed'] as const;
 export const VERIFICATIONS = ['verified', 'gaps', 'contradicted', 'pending'] as const;
@@ -61,11 +61,7 @@ export function ResultBadge({ result }: { result: Noted }): ReactNode {
   return (
     <>
       <OutcomeBadge {...result} /> {result.rewritten && <Rewritten>Verdict rewritten</Rewritten>}
-      {notes.length > 0 && (
-        <Text size="xs" c="dimmed">
-          {words(notes.join(', '))}
-        </Text>
-      )}
+      {notes.length > 0 && <Caption>{words(notes.join(', '))}</Caption>}
     </>
   );
 }

@@ -17,12 +17,7 @@ export function LatestRuns({ project, agent }: { project: string; agent?: string
     <Section title="Latest runs">
       <Loaded query={runs}>
         {({ items }) => (
-          <DataTable
-            label="Latest runs"
-            rows={items}
-            columns={RUN_COLUMNS}
-            empty={<Empty title="No runs yet" />}
-          />
+          <DataTable rows={items} columns={RUN_COLUMNS} empty={<Empty title="No runs yet" />} />
         )}
       </Loaded>
     </Section>

@@ -1,4 +1,4 @@
-import { Code, Group, Stack, Text } from '@mantine/core';
+import { Code, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { percent } from '#core';
 import type { GitRef, Run } from '#protocol';
@@ -9,7 +9,7 @@ import { links } from '../ui/links';
 import { TextLink } from '../ui/page';
 import { PagedTable } from '../ui/paged';
 import type { Column } from '../ui/table';
-import { Time } from '../ui/text';
+import { Caption, Time } from '../ui/text';
 import { RunBadges, VERIFICATIONS } from './badges';
 import { RunFilter } from './run-filter';
 import { TotalsBar } from './totals';
@@ -53,9 +53,7 @@ export const RUN_COLUMNS: Column<Run>[] = [
     cell: (run) => (
       <>
         <TextLink to={links.run(run.id)}>{runTitle(run)}</TextLink>
-        <Text size="xs" c="dimmed">
-          {run.agent}
-        </Text>
+        <Caption>{run.agent}</Caption>
       </>
     ),
   },

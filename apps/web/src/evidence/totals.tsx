@@ -4,6 +4,7 @@ import { percent } from '#core';
 import type { Totals } from '#protocol';
 import { count } from '../ui/format';
 import { Stat } from '../ui/page';
+import { Caption } from '../ui/text';
 import { OUTCOME_LOOKS, OUTCOMES } from './badges';
 
 /** The outcomes as a bar, and in words. */
@@ -29,7 +30,7 @@ export function TotalsBar({
           />
         ))}
       </div>
-      <Text size="xs" c="dimmed">
+      <Caption>
         {said.join(', ') || 'No scenarios'}
         {compromised > 0 && (
           <Text span inherit fw={600} c="var(--bad)">
@@ -37,7 +38,7 @@ export function TotalsBar({
             · {count(compromised)} compromised
           </Text>
         )}
-      </Text>
+      </Caption>
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { apiLink } from '../shell/org-address';
 import { useFilters } from '../ui/filters';
 import { Empty, Loaded, Purged } from '../ui/states';
 import { Status } from '../ui/status';
+import { Caption } from '../ui/text';
 import { CitedExcerpt, QuoteExcerpt } from './excerpt';
 import { FileDownload } from './file-download';
 import { TextParts } from './text-parts';
@@ -36,9 +37,7 @@ export function FileView({ file, partName, actions }: FileViewProps): ReactNode 
           <Text size="sm" ff="monospace" className="evidence">
             {file.path}
           </Text>
-          <Text size="xs" c="dimmed">
-            {prettyBytes(file.size)}
-          </Text>
+          <Caption>{prettyBytes(file.size)}</Caption>
           {file.redacted && <Status tone="info">Secrets redacted</Status>}
           <FileDownload file={file} />
           {!isPurged && actions}

@@ -1,10 +1,11 @@
-import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
+import { Button, Checkbox, Group, Stack } from '@mantine/core';
 import { FileQuestionMark } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FileEntry } from '#protocol';
 import { useFilters } from '../ui/filters';
 import { count, toJson } from '../ui/format';
 import { Empty, Loaded } from '../ui/states';
+import { Note } from '../ui/text';
 import { decode, parseJson, useFile } from './use-file';
 
 const PART_BYTES = 100_000;
@@ -56,9 +57,9 @@ export function TextParts({
           {turn('Previous part', part - 1)}
           {turn('Next part', part + 1)}
           {turn('Last part', parts)}
-          <Text size="sm" c="dimmed">
+          <Note>
             Part {count(part)} of {count(parts)}
-          </Text>
+          </Note>
         </Group>
       )}
       <Loaded query={useFile(file, 'part', readPart, span)}>

@@ -1,10 +1,9 @@
-import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Decision, GatedRun } from '#protocol';
 import { GateBadge } from '../evidence/badges';
 import { Section } from '../ui/page';
 import { DataTable } from '../ui/table';
-import { Time } from '../ui/text';
+import { Caption, Time } from '../ui/text';
 import { SubjectLink } from './decisions-table';
 
 export function Candidates({ decision }: { decision: Decision }): ReactNode {
@@ -18,7 +17,6 @@ export function Candidates({ decision }: { decision: Decision }): ReactNode {
       about="Shards add up. A rerun adds trials, and erases no failure."
     >
       <DataTable
-        label="Runs behind it"
         rows={rows}
         columns={[
           {
@@ -26,9 +24,9 @@ export function Candidates({ decision }: { decision: Decision }): ReactNode {
             cell: ({ agent, candidate }) => (
               <>
                 {agent}
-                <Text size="xs" c="dimmed">
+                <Caption>
                   {[candidate.profile, candidate.agent_version].filter(Boolean).join(' · ')}
-                </Text>
+                </Caption>
               </>
             ),
           },

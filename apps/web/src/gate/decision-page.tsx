@@ -1,4 +1,4 @@
-import { Card, Code, Text } from '@mantine/core';
+import { Card, Code } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { nameOwner, weighsTrials } from '#core';
 import type { Decision, GateReason } from '#protocol';
@@ -16,7 +16,7 @@ import { Page, Section, Stat, TextLink } from '../ui/page';
 import { Loaded } from '../ui/states';
 import { Status } from '../ui/status';
 import { DataTable } from '../ui/table';
-import { Evidence, Time } from '../ui/text';
+import { Caption, Evidence, Time } from '../ui/text';
 import { Attestation } from './attestation';
 import { Candidates } from './candidates';
 import { SubjectLink } from './decisions-table';
@@ -106,7 +106,6 @@ function Decided({ decision }: { decision: Decision }): ReactNode {
       {waivers.length > 0 && (
         <Section title="Waivers used">
           <DataTable
-            label="Waivers used"
             rows={waivers}
             columns={[
               { title: 'Scenario', cell: (waiver) => waiver.scenario_id },
@@ -130,7 +129,6 @@ function Decided({ decision }: { decision: Decision }): ReactNode {
       </div>
       <Section title="Scenarios">
         <DataTable
-          label="Scenarios"
           rows={decision.scenarios.toSorted(
             (a, b) => Number(a.standing === 'passed') - Number(b.standing === 'passed'),
           )}
@@ -177,7 +175,6 @@ function Reasons({
   return (
     <Section title={title} actions={actions}>
       <DataTable
-        label={title}
         rows={reasons}
         first={FIRST_REASONS}
         columns={[
@@ -186,11 +183,7 @@ function Reasons({
             cell: ({ message, remedy }) => (
               <>
                 <Evidence text={message} />
-                {remedy && (
-                  <Text size="xs" c="dimmed">
-                    {remedy}
-                  </Text>
-                )}
+                {remedy && <Caption>{remedy}</Caption>}
               </>
             ),
           },

@@ -1,4 +1,3 @@
-import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { percent } from '#core';
 import type { GateSubject, GateVerdict } from '#protocol';
@@ -7,7 +6,7 @@ import { words } from '../ui/format';
 import { links, withQuery } from '../ui/links';
 import { TextLink } from '../ui/page';
 import { PagedTable } from '../ui/paged';
-import { Time } from '../ui/text';
+import { Caption, Time } from '../ui/text';
 
 export function SubjectLink({ subject }: { subject: GateSubject }): ReactNode {
   const { kind, id, revision } = subject;
@@ -41,11 +40,7 @@ export function DecisionsTable({
           cell: (row) => (
             <>
               <GateBadge decision={row.decision} />
-              {row.partial && (
-                <Text size="xs" c="dimmed">
-                  Partial
-                </Text>
-              )}
+              {row.partial && <Caption>Partial</Caption>}
             </>
           ),
         },
@@ -62,9 +57,7 @@ export function DecisionsTable({
           cell: ({ subject }) => (
             <>
               <SubjectLink subject={subject} />
-              <Text size="xs" c="dimmed">
-                {subject.agent ?? 'Receipt'}
-              </Text>
+              <Caption>{subject.agent ?? 'Receipt'}</Caption>
             </>
           ),
         },

@@ -1,4 +1,3 @@
-import { Text } from '@mantine/core';
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
@@ -9,15 +8,13 @@ import { ConfirmButton } from '../ui/dialogs';
 import { links } from '../ui/links';
 import { Section } from '../ui/page';
 import { Empty } from '../ui/states';
-import { Copyable } from '../ui/text';
+import { Copyable, Note } from '../ui/text';
 import { DecisionsTable } from './decisions-table';
 
 export function NoDecisions(): ReactNode {
   return (
     <Empty icon={ShieldCheck} title="No gate decisions yet">
-      <Text size="sm" c="dimmed">
-        In CI, this passes or blocks a release and keeps a signed record.
-      </Text>
+      <Note>In CI, this passes or blocks a release and keeps a signed record.</Note>
       <Copyable text="rookery gate --attestation attestation.json" />
     </Empty>
   );

@@ -32,20 +32,12 @@ function Retire({ decision, removed }: { decision: Decision; removed: Removed[] 
   if (left.length === 0) return <Text size="sm">Retired since. Ask the gate again.</Text>;
   return (
     <DialogButton primary label={`Retire ${plural(left.length, 'scenario')}`}>
-      {(close) => <RetireDialog project={project} removed={left} onClose={close} />}
+      <RetireDialog project={project} removed={left} />
     </DialogButton>
   );
 }
 
-function RetireDialog({
-  project,
-  removed,
-  onClose,
-}: {
-  project: string;
-  removed: Removed[];
-  onClose: () => void;
-}): ReactNode {
+function RetireDialog({ project, removed }: { project: string; removed: Removed[] }): ReactNode {
   const { values, field } = useFields({ reason: '' });
   const byAgent = [...groupBy(removed, ({ agent }) => agent)].map(([agent, all]) => ({
     agent,
@@ -61,7 +53,7 @@ function RetireDialog({
       ),
     );
   return (
-    <FormDialog title="Retire scenarios" action="Retire" onSubmit={retire} onClose={onClose}>
+    <FormDialog title="Retire scenarios" action="Retire" onSubmit={retire}>
       <Text size="sm">From the next decision on, a commit may delete or exclude these.</Text>
       {byAgent.map(({ agent, scenario_ids: ids }) => (
         <Text key={agent} size="sm">

@@ -26,7 +26,7 @@ export function Deletion(props: DeletionProps): ReactNode {
             {props.effect}
           </Text>
           <DialogButton label={`Delete ${props.kind}…`}>
-            {(close) => <DeletionDialog {...props} onClose={close} />}
+            <DeletionDialog {...props} />
           </DialogButton>
         </Group>
       </Card>
@@ -40,9 +40,8 @@ function DeletionDialog({
   effect,
   leaveTo,
   onDelete,
-  onClose,
   children,
-}: DeletionProps & { onClose: () => void }): ReactNode {
+}: DeletionProps): ReactNode {
   const [typed, setTyped] = useState('');
   return (
     <FormDialog
@@ -53,7 +52,6 @@ function DeletionDialog({
       disabled={typed.trim() !== name.trim()}
       leaveTo={leaveTo}
       onSubmit={() => onDelete(name)}
-      onClose={onClose}
     >
       <Text size="sm">{effect} This cannot be undone.</Text>
       <TextInput

@@ -6,6 +6,7 @@ import { api, body } from '../api/client';
 import { forgetFiles } from '../files/use-file';
 import { useCan } from '../shell/session';
 import { DialogButton, FormDialog } from '../ui/dialogs';
+import { useFields } from '../ui/fields';
 import { plural } from '../ui/format';
 import { TextInput } from '../ui/inputs';
 import { Loaded } from '../ui/states';
@@ -31,13 +32,13 @@ export function PurgeButton(file: StoredFile): ReactNode {
   if (!useCan('evidence:delete')) return null;
   return (
     <DialogButton label="Purge…">
-      {(close) => <PurgeDialog file={file} onClose={close} />}
+      <PurgeDialog file={file} />
     </DialogButton>
   );
 }
 
-function PurgeDialog({ file, onClose }: { file: StoredFile; onClose: () => void }): ReactNode {
-  const [reason, setReason] = useState('');
+function PurgeDialog({ file }: { file: StoredFile }): ReactNode {
+  const { values, field } = useFields({ reason: '' });
   const [force, setForce] = useState(false);
   const preview = useQuery({
     queryKey: ['purge', file],
@@ -48,7 +49,7 @@ function PurgeDialog({ file, onClose }: { file: StoredFile; onClose: () => void 
   const losses = preview.data ? describeLosses(preview.data) : '';
 
   async function submit(): Promise<void> {
-    await purge(file, { reason: reason.trim(), force });
+    await purge(file, { reason: values.reason, force });
     await forgetFiles();
   }
 
@@ -60,17 +61,14 @@ function PurgeDialog({ file, onClose }: { file: StoredFile; onClose: () => void 
       done="The file is purged. Revoke whatever leaked."
       disabled={!preview.data || (losses !== '' && !force)}
       onSubmit={submit}
-      onClose={onClose}
     >
       <Loaded query={preview}>{(reach) => <AffectedFiles {...reach} />}</Loaded>
       <TextInput
         required
         data-autofocus
-        name="reason"
         label="Reason"
         description="Every reader of the project sees it, so never give the secret itself."
-        value={reason}
-        onChange={({ target }) => setReason(target.value)}
+        {...field('reason')}
       />
       {losses && (
         <Notice tone="warn" title={losses}>

@@ -1,5 +1,5 @@
-import { Card, Group, Stack, Text } from '@mantine/core';
-import { type ReactNode, useMemo, useState } from 'react';
+import { Card, Group, Stack } from '@mantine/core';
+import { type ReactNode, useMemo } from 'react';
 import type { FixDecision, HostedComparison, HostedReceipt } from '#protocol';
 import { diffCollections, type Receipt } from '#twin';
 import { api } from '../api/client';
@@ -7,6 +7,7 @@ import { useGet } from '../api/queries';
 import { useCan } from '../shell/session';
 import { useCrumbs } from '../start/project-frame';
 import { ConfirmButton } from '../ui/dialogs';
+import { useFields } from '../ui/fields';
 import { useFilters, usePathParam } from '../ui/filters';
 import { words } from '../ui/format';
 import { Textarea } from '../ui/inputs';
@@ -14,7 +15,7 @@ import { links } from '../ui/links';
 import { Page, TextLink } from '../ui/page';
 import { Loaded } from '../ui/states';
 import { Notice } from '../ui/status';
-import { Evidence, Time } from '../ui/text';
+import { Caption, Evidence, Time } from '../ui/text';
 import { Attribution, CheckPairs, Differences } from './evidence/differences';
 import { Mark, receiptsLink, SelfReview, toneOf } from './labels';
 import { useOpened } from './use-opened';
@@ -98,18 +99,16 @@ function useReceiptFile(receipt: string): { receipt?: Receipt; waiting: ReactNod
 function Side({ title, receipt }: { title: string; receipt: HostedReceipt }): ReactNode {
   return (
     <Card padding="sm" role="group" aria-label={title}>
-      <Text size="xs" c="dimmed" fw={600}>
-        {title}
-      </Text>
+      <Caption fw={600}>{title}</Caption>
       <Group gap="xs" my={4}>
         <TextLink to={links.receipt(receipt.id)}>{receipt.local_id}</TextLink>
         <Mark is={receipt.result} />
         <Mark is={receipt.verification} />
       </Group>
-      <Text size="xs" c="dimmed">
+      <Caption>
         {receipt.scenario}, recorded <Time at={receipt.started_at} />, uploaded by{' '}
         {receipt.uploaded_by.name}
-      </Text>
+      </Caption>
     </Card>
   );
 }
@@ -121,7 +120,7 @@ function Review({
   pair: HostedComparison;
   decision: FixDecision;
 }): ReactNode {
-  const [note, setNote] = useState('');
+  const { values, field } = useFields({ note: '' });
   const approves = decision === 'approved';
   const verb = approves ? 'Approve' : 'Reject';
   const send = (): Promise<unknown> =>
@@ -132,7 +131,7 @@ function Review({
         before_digest: before.tree,
         after_digest: after.tree,
         decision,
-        note,
+        note: values.note,
       },
     });
   return (
@@ -147,11 +146,9 @@ function Review({
       <Textarea
         required
         data-autofocus
-        name="note"
         label="Note"
         description="The review is bound to these two receipts, and is kept in the audit log."
-        value={note}
-        onChange={({ target }) => setNote(target.value)}
+        {...field('note')}
       />
     </ConfirmButton>
   );

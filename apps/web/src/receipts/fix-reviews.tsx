@@ -9,7 +9,6 @@ export function FixReviews({ project, receipt }: { project: string; receipt?: st
   return (
     <Section title="Reviews of fixes" about="Newest first. The latest review of a pair stands.">
       <PagedTable
-        label="Reviews of fixes"
         path="/v1/projects/{project}/fix-reviews"
         params={{ path: { project }, query: { receipt } }}
         cursorName="reviews"

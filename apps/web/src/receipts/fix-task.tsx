@@ -1,18 +1,22 @@
 import { Button, CopyButton, Modal, Stack, Text } from '@mantine/core';
-import type { ReactNode } from 'react';
-import { DialogButton } from '../ui/dialogs';
+import { type ReactNode, use } from 'react';
+import { CloseDialog, DialogButton } from '../ui/dialogs';
 import { Evidence } from '../ui/text';
 
 /** Its children are rendered only once it is open. */
 export function FixButton({ children }: { children: ReactNode }): ReactNode {
   return (
     <DialogButton primary label="Fix & retest">
-      {(close) => (
-        <Modal opened size="xl" title={<b>Fix & retest</b>} onClose={close}>
-          {children}
-        </Modal>
-      )}
+      <FixDialog>{children}</FixDialog>
     </DialogButton>
+  );
+}
+
+function FixDialog({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Modal opened size="xl" title={<b>Fix & retest</b>} onClose={use(CloseDialog)}>
+      {children}
+    </Modal>
   );
 }
 

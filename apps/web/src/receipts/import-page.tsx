@@ -1,4 +1,4 @@
-import { Card, Group, Stack, Text } from '@mantine/core';
+import { Card, Group, Stack } from '@mantine/core';
 import { ReceiptText } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import { DEFAULT_LIMITS, messageOf, RECEIPT_FILE } from '#protocol';
@@ -12,7 +12,7 @@ import {
 } from '#twin';
 import { Page } from '../ui/page';
 import { Empty } from '../ui/states';
-import { Copyable } from '../ui/text';
+import { Copyable, Note } from '../ui/text';
 import { Attribution, Differences } from './evidence/differences';
 import { ReceiptEvidence } from './evidence/receipt-evidence';
 import { Verdict } from './evidence/verdict';
@@ -90,9 +90,9 @@ function Shown({
   if (only) return <One verified={only} />;
   return (
     <Empty icon={ReceiptText} title="No receipt is chosen">
-      <Text size="sm" c="dimmed">
+      <Note>
         This writes one under .rookery/receipts. Choose two to see whether a fix is attributable.
-      </Text>
+      </Note>
       <Copyable text="rookery twin run" />
     </Empty>
   );

@@ -6,6 +6,7 @@ import { ConfirmButton, DialogButton, FormDialog } from '../ui/dialogs';
 import { Section } from '../ui/page';
 import { PagedTable } from '../ui/paged';
 import { Empty } from '../ui/states';
+import { ACTIONS } from '../ui/table';
 import { Time } from '../ui/text';
 import { JsonPicker } from './json-picker';
 import { Digest } from './labels';
@@ -21,13 +22,12 @@ export function LockedSpecs({ project }: { project: string }): ReactNode {
       actions={
         mayManage && (
           <DialogButton label="Lock a spec">
-            {(close) => <LockDialog project={project} onClose={close} />}
+            <LockDialog project={project} />
           </DialogButton>
         )
       }
     >
       <PagedTable
-        label="Locked specs"
         path={SPECS}
         params={{ path: { project } }}
         cursorName="specs"
@@ -38,19 +38,14 @@ export function LockedSpecs({ project }: { project: string }): ReactNode {
           { title: 'Digest', cell: (spec) => <Digest of={spec.spec_digest} /> },
           { title: 'Locked by', cell: (spec) => spec.locked_by.name },
           { title: 'Locked', cell: (spec) => <Time at={spec.locked_at} /> },
-          {
-            title: 'Actions',
-            untitled: true,
-            right: true,
-            cell: ({ name }) => mayManage && <Unlock project={project} spec={name} />,
-          },
+          { ...ACTIONS, cell: ({ name }) => mayManage && <Unlock project={project} spec={name} /> },
         ]}
       />
     </Section>
   );
 }
 
-function LockDialog({ project, onClose }: { project: string; onClose: () => void }): ReactNode {
+function LockDialog({ project }: { project: string }): ReactNode {
   const [file, setFile] = useState<File | null>(null);
   const lock = async (): Promise<unknown> =>
     api.POST(SPECS, { params: { path: { project } }, body: { text: (await file?.text()) ?? '' } });
@@ -61,7 +56,6 @@ function LockDialog({ project, onClose }: { project: string; onClose: () => void
       done="The spec is locked."
       disabled={file === null}
       onSubmit={lock}
-      onClose={onClose}
     >
       <JsonPicker label="World or regression" example="agenttwin.world.json" onChange={setFile} />
       <Text size="sm">

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { type Project, RECEIPT_FILE, ReceiptResult, ReceiptVerification } from '#protocol';
@@ -8,7 +8,7 @@ import { links } from '../ui/links';
 import { TextLink } from '../ui/page';
 import { PagedTable } from '../ui/paged';
 import { Empty } from '../ui/states';
-import { Copyable, Time } from '../ui/text';
+import { Copyable, Note, Time } from '../ui/text';
 import { FixReviews } from './fix-reviews';
 import { Digest, Mark } from './labels';
 import { LockedSpecs } from './locked-specs';
@@ -73,10 +73,10 @@ function Receipts({ project }: { project: Project }): ReactNode {
 function NoReceipts(): ReactNode {
   return (
     <Empty title="No receipts yet">
-      <Text size="sm" c="dimmed">
+      <Note>
         A receipt shows what an application did to simulated services under a fault. In a folder
         with an agenttwin.world.json, run:
-      </Text>
+      </Note>
       <Copyable text={'rookery twin run\nrookery twin sync'} />
     </Empty>
   );

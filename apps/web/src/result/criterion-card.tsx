@@ -2,7 +2,7 @@ import { Card, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Outcome } from '#protocol';
 import { OutcomeBadge } from '../evidence/badges';
-import { Evidence } from '../ui/text';
+import { Caption, Evidence } from '../ui/text';
 
 const WORST_FIRST: Outcome[] = ['failed', 'unverifiable', 'unjudged', 'passed'];
 
@@ -30,9 +30,7 @@ export function CriterionCard({
       <Stack gap="xs">
         <Group gap="xs">
           <OutcomeBadge outcome={status} />
-          <Text size="xs" c="dimmed" truncate>
-            {id}
-          </Text>
+          <Caption truncate>{id}</Caption>
         </Group>
         <Text component="div" size="sm" fw={600}>
           {statement}

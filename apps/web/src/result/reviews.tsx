@@ -7,7 +7,7 @@ import { useAction, useGet } from '../api/queries';
 import { ReviewEffect } from '../evidence/review-effect';
 import { useCan } from '../shell/session';
 import { ErrorNotice, Loaded } from '../ui/states';
-import { Evidence, Time } from '../ui/text';
+import { Caption, Evidence, Note, Time } from '../ui/text';
 
 const MAX_REASON_LENGTH = 2000;
 
@@ -45,9 +45,7 @@ export function Reviews({ run, judgement }: Props): ReactNode {
         {canReview ? (
           isReviewable && <ReviewForm run={run} judgement={judgement} />
         ) : (
-          <Text size="sm" c="dimmed">
-            Your role can read reviews, but not write them.
-          </Text>
+          <Note>Your role can read reviews, but not write them.</Note>
         )}
       </Stack>
     </Card>
@@ -59,10 +57,10 @@ function Entry({ review, judgement }: { review: Review; judgement: JudgementDeta
     <div>
       <Group gap={6}>
         <ReviewEffect review={review} judgement={judgement} />
-        <Text size="xs" c="dimmed">
+        <Caption>
           {review.reviewer.name} {review.decision === 'confirm' ? 'confirmed' : 'overruled'} the
           hosted verdict, <Time at={review.created_at} />
-        </Text>
+        </Caption>
       </Group>
       <Evidence text={review.reason} />
     </div>

@@ -1,4 +1,4 @@
-import { Card, Stack, Text } from '@mantine/core';
+import { Card, Stack } from '@mantine/core';
 import { Bot, User } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Conversation, ToolCall } from '#protocol';
@@ -6,7 +6,7 @@ import { plural, words } from '../ui/format';
 import { Many } from '../ui/many';
 import { Facts } from '../ui/page';
 import { Notice, Status } from '../ui/status';
-import { Evidence } from '../ui/text';
+import { Evidence, Note } from '../ui/text';
 
 const PREVIEW_CHARACTERS = 160;
 
@@ -35,10 +35,10 @@ export function Transcript({ conversation }: { conversation: Conversation }): Re
           </Notice>
         )}
         {otherCalls.length > 0 && (
-          <Text size="sm" c="dimmed">
+          <Note>
             {plural(otherCalls.length, 'tool call')}, in order. The record does not say in which
             turns.
-          </Text>
+          </Note>
         )}
         <Many items={otherCalls}>{(call) => <Call call={call} />}</Many>
       </Stack>

@@ -10,6 +10,7 @@ import { ConfirmButton } from '../ui/dialogs';
 import { links, withQuery } from '../ui/links';
 import { TextLink } from '../ui/page';
 import { Empty, Loaded } from '../ui/states';
+import { Note } from '../ui/text';
 import { useRun } from './run-context';
 
 export function ChangesTab(): ReactNode {
@@ -21,9 +22,9 @@ export function ChangesTab(): ReactNode {
           <FromBaseline run={run} baseline={baseline} />
         ) : (
           <Empty icon={GitCompare} title="This run has no baseline">
-            <Text size="sm" c="dimmed">
+            <Note>
               The baseline is the pinned run, or else the latest passing one on the default branch.
-            </Text>
+            </Note>
             <TextLink to={withQuery('/compare', { head: run.id })}>
               Compare with the run before it
             </TextLink>

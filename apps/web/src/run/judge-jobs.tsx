@@ -9,8 +9,8 @@ import { count, plural, words } from '../ui/format';
 import { Section } from '../ui/page';
 import { Loaded } from '../ui/states';
 import { Status, type Tone } from '../ui/status';
-import { DataTable } from '../ui/table';
-import { Time } from '../ui/text';
+import { ACTIONS, DataTable } from '../ui/table';
+import { Caption, Time } from '../ui/text';
 import { StartJudging } from './start-judging';
 
 const RECENT_JOBS = 5;
@@ -69,12 +69,7 @@ export function JudgeJobs({ run }: { run: Run }): ReactNode {
                 cell: (job) => (job.automatic ? 'Automatic' : job.requested_by.name),
               },
               { title: 'Started', cell: (job) => <Time at={job.created_at} /> },
-              {
-                title: 'Actions',
-                untitled: true,
-                right: true,
-                cell: (job) => canJudge && isRunning(job) && <StopJob job={job} />,
-              },
+              { ...ACTIONS, cell: (job) => canJudge && isRunning(job) && <StopJob job={job} /> },
             ]}
           />
         )}
@@ -88,10 +83,10 @@ function JobProgress({ job: { scenarios, questions } }: { job: JudgeJob }): Reac
   return (
     <>
       <Progress value={100 * share} size="sm" aria-label="Progress" />
-      <Text size="xs" c="dimmed">
+      <Caption>
         {count(scenarios.done)} of {plural(scenarios.total, 'scenario')}, {count(questions.done)} of{' '}
         {plural(questions.total, 'model call')}
-      </Text>
+      </Caption>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Group, Stack, Text } from '@mantine/core';
+import { Group, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { JudgingSummary, Run } from '#protocol';
 import { useGet } from '../api/queries';
@@ -12,6 +12,7 @@ import { Section } from '../ui/page';
 import { PagedTable } from '../ui/paged';
 import { Loaded } from '../ui/states';
 import { Status } from '../ui/status';
+import { Caption } from '../ui/text';
 import { JudgeJobs } from './judge-jobs';
 import { revisionOf, useRun } from './run-context';
 
@@ -50,7 +51,6 @@ function Judgements({ run, summary }: { run: Run; summary: JudgingSummary }): Re
         <FlagFilter name="disagrees" label="Only disagreements" />
       </Group>
       <PagedTable
-        label="Hosted verdicts"
         path="/v1/runs/{run}/judgements"
         params={{ path: { run: run.id }, query }}
         columns={[
@@ -71,9 +71,7 @@ function Judgements({ run, summary }: { run: Run; summary: JudgingSummary }): Re
             cell: (row) => (
               <>
                 <OutcomeBadge {...row} />
-                <Text size="xs" c="dimmed">
-                  {row.reasons.map(words).join(', ')}
-                </Text>
+                <Caption>{row.reasons.map(words).join(', ')}</Caption>
               </>
             ),
           },

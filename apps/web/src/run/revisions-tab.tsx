@@ -62,7 +62,6 @@ function Rewrites({ run }: { run: Run }): ReactNode {
             about="Another version of this run was worse. By default the gate blocks that."
           >
             <DataTable
-              label="Rewrites"
               rows={items}
               columns={[
                 {

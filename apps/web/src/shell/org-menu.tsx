@@ -3,10 +3,11 @@ import { Building2, Check, ChevronsUpDown, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { BrowserSession } from '#protocol';
 import { api } from '../api/client';
-import { FormDialog } from '../ui/dialogs';
+import { CloseDialog, FormDialog } from '../ui/dialogs';
 import { TextInput } from '../ui/inputs';
 import { Page } from '../ui/page';
 import { Empty } from '../ui/states';
+import { Caption, Note } from '../ui/text';
 import { reportFailure } from './account-menu';
 import { inOrg, orgHere } from './org-address';
 import { enterOrg } from './session-provider';
@@ -49,11 +50,7 @@ export function OrgMenu({ session }: { session: BrowserSession }): ReactNode {
               leftSection={
                 org.id === session.org?.id ? <Check size={16} /> : <Building2 size={16} />
               }
-              rightSection={
-                <Text span size="xs" c="dimmed">
-                  {org.role}
-                </Text>
-              }
+              rightSection={<Caption span>{org.role}</Caption>}
             >
               {org.slug}
             </Menu.Item>
@@ -75,11 +72,11 @@ export function NoOrg({ session }: { session: BrowserSession }): ReactNode {
   return (
     <Page title="Welcome to Rookery">
       <Empty icon={Building2} title={whyNoOrg(session)}>
-        <Text c="dimmed" size="sm">
+        <Note>
           To join your team, open an invitation from one of its admins.
           {session.person.email === null &&
             ' If you were added by your address, open your sign-in link: your identity provider confirmed no address.'}
-        </Text>
+        </Note>
         <Group>
           {session.orgs.map((org) => (
             <Button
@@ -107,17 +104,19 @@ function NewOrg({ onClose }: { onClose: () => void }): ReactNode {
     await enter(slug);
   }
   return (
-    <FormDialog title="New organisation" action="Create" onSubmit={create} onClose={onClose}>
-      <TextInput
-        name="slug"
-        label="Short name"
-        description="Lower-case letters, digits and hyphens"
-        required
-        data-autofocus
-        value={slug}
-        onChange={(event) => setSlug(event.target.value.trim())}
-      />
-      <Text size="sm">It starts with no credits. The server's operator grants them.</Text>
-    </FormDialog>
+    <CloseDialog value={onClose}>
+      <FormDialog title="New organisation" action="Create" onSubmit={create}>
+        <TextInput
+          name="slug"
+          label="Short name"
+          description="Lower-case letters, digits and hyphens"
+          required
+          data-autofocus
+          value={slug}
+          onChange={(event) => setSlug(event.target.value.trim())}
+        />
+        <Text size="sm">It starts with no credits. The server's operator grants them.</Text>
+      </FormDialog>
+    </CloseDialog>
   );
 }

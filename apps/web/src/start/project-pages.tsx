@@ -1,4 +1,4 @@
-import { Card, Group, SimpleGrid, Stack, Text, Title } from '@mantine/core';
+import { Card, Group, SimpleGrid, Stack, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Agent, Project } from '#protocol';
 import { LatestRuns } from '../evidence/latest-runs';
@@ -10,6 +10,7 @@ import { plural } from '../ui/format';
 import { links } from '../ui/links';
 import { Section, TextLink } from '../ui/page';
 import { Paged } from '../ui/paged';
+import { Note } from '../ui/text';
 import { FirstSteps } from './first-steps';
 import { ProjectFrame } from './project-frame';
 
@@ -55,9 +56,9 @@ function AgentCard({ project, agent }: { project: Project; agent: Agent }): Reac
           {agent.name ?? agent.local_id}
         </TextLink>
       </Title>
-      <Text size="sm" c="dimmed">
+      <Note>
         {agent.trees === null ? 'Not yet defined on the default branch' : defined.join(' · ')}
-      </Text>
+      </Note>
     </Card>
   );
 }

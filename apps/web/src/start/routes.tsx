@@ -1,28 +1,16 @@
 import type { RouteObject } from 'react-router';
 import { IS_LOCAL } from '../shell/environment';
-import { lazyPage } from '../shell/lazy-page';
+import { lazyRoute } from '../shell/lazy-page';
+
+const hostedRoutes: RouteObject[] = [
+  lazyRoute('/projects/:project/decisions', () => import('./project-pages'), 'ProjectDecisions'),
+  lazyRoute('/projects/:project/import', () => import('../import/import-page'), 'ProjectImport'),
+];
 
 export const startRoutes: RouteObject[] = [
-  { path: '/', lazy: lazyPage(() => import('./projects-page'), 'ProjectsPage') },
-  { path: '/projects', lazy: lazyPage(() => import('./projects-page'), 'ProjectsPage') },
-  {
-    path: '/projects/:project',
-    lazy: lazyPage(() => import('./project-pages'), 'ProjectOverview'),
-  },
-  {
-    path: '/projects/:project/runs',
-    lazy: lazyPage(() => import('./project-pages'), 'ProjectRuns'),
-  },
-  ...(IS_LOCAL
-    ? []
-    : [
-        {
-          path: '/projects/:project/decisions',
-          lazy: lazyPage(() => import('./project-pages'), 'ProjectDecisions'),
-        },
-        {
-          path: '/projects/:project/import',
-          lazy: lazyPage(() => import('../import/import-page'), 'ProjectImport'),
-        },
-      ]),
+  lazyRoute('/', () => import('./projects-page'), 'ProjectsPage'),
+  lazyRoute('/projects', () => import('./projects-page'), 'ProjectsPage'),
+  lazyRoute('/projects/:project', () => import('./project-pages'), 'ProjectOverview'),
+  lazyRoute('/projects/:project/runs', () => import('./project-pages'), 'ProjectRuns'),
+  ...(IS_LOCAL ? [] : hostedRoutes),
 ];

@@ -1,9 +1,12 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { createContext, type ReactNode, use, useEffect, useRef, useState } from 'react';
 import type { FieldProblem } from '#protocol';
 import { useAction } from '../api/queries';
 import { FormProblems, placeProblems } from './form-problems';
 import { ErrorNotice } from './states';
+
+/** How the dialog below it is closed. `DialogButton` gives this. */
+export const CloseDialog = createContext<() => void>(() => undefined);
 
 interface FormDialogProps {
   title: string;
@@ -19,7 +22,6 @@ interface FormDialogProps {
   onSubmit: () => Promise<unknown>;
   /** Called once it has worked and the page has been read again. */
   onDone?: () => void;
-  onClose: () => void;
   children: ReactNode;
 }
 
@@ -33,9 +35,9 @@ export function FormDialog({
   leaveTo,
   onSubmit,
   onDone,
-  onClose,
   children,
 }: FormDialogProps): ReactNode {
+  const onClose = use(CloseDialog);
   const submit = useAction(onSubmit, {
     done,
     leaveTo,
@@ -88,7 +90,7 @@ export function DialogButton({
   label,
   primary,
   children,
-}: ButtonLook & { children: (close: () => void) => ReactNode }): ReactNode {
+}: ButtonLook & { children: ReactNode }): ReactNode {
   const [state, setState] = useState<'unused' | 'open' | 'closed'>('unused');
   const button = useRef<HTMLButtonElement>(null);
   // Someone at the keyboard goes on from where they were.
@@ -106,7 +108,7 @@ export function DialogButton({
       >
         {label}
       </Button>
-      {state === 'open' && children(() => setState('closed'))}
+      {state === 'open' && <CloseDialog value={() => setState('closed')}>{children}</CloseDialog>}
     </>
   );
 }
@@ -116,10 +118,10 @@ export function ConfirmButton({
   label,
   primary,
   ...dialog
-}: ButtonLook & Omit<FormDialogProps, 'onClose'>): ReactNode {
+}: ButtonLook & FormDialogProps): ReactNode {
   return (
     <DialogButton label={label} primary={primary}>
-      {(close) => <FormDialog {...dialog} onClose={close} />}
+      <FormDialog {...dialog} />
     </DialogButton>
   );
 }

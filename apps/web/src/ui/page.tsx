@@ -1,6 +1,7 @@
 import { Anchor, Breadcrumbs, Card, Group, Stack, Text, Title } from '@mantine/core';
-import { Fragment, type ReactNode } from 'react';
+import { createContext, Fragment, type ReactNode } from 'react';
 import { Link, NavLink } from 'react-router';
+import { Caption, Note } from './text';
 
 export interface Place {
   label: string;
@@ -81,6 +82,8 @@ export function LinkTabs({ label, tabs }: { label: string; tabs: Place[] }): Rea
   );
 }
 
+export const SectionTitle = createContext<string | undefined>(undefined);
+
 export function Section({
   title,
   about,
@@ -97,15 +100,11 @@ export function Section({
       <Group justify="space-between" gap="xs">
         <div>
           <Title order={2}>{title}</Title>
-          {about && (
-            <Text size="sm" c="dimmed">
-              {about}
-            </Text>
-          )}
+          {about && <Note>{about}</Note>}
         </div>
         {actions}
       </Group>
-      {children}
+      <SectionTitle value={title}>{children}</SectionTitle>
     </Stack>
   );
 }
@@ -137,9 +136,7 @@ export function Stat({
 }): ReactNode {
   return (
     <Card padding="sm" role="group" aria-label={label}>
-      <Text size="xs" c="dimmed" fw={600}>
-        {label}
-      </Text>
+      <Caption fw={600}>{label}</Caption>
       <Text component="div" fz={24} fw={650} lh={1.4}>
         {value}
       </Text>

@@ -8,6 +8,7 @@ import { IS_LOCAL } from '../shell/environment';
 import { inOrg } from '../shell/org-address';
 import { useVisitor } from '../shell/session';
 import { Notice } from './status';
+import { Caption, Note } from './text';
 
 export function Loading(): ReactNode {
   return (
@@ -48,9 +49,7 @@ export function Empty({
 export function Forbidden({ detail }: { detail?: string }): ReactNode {
   return (
     <Empty icon={Lock} title="Your role does not allow this">
-      <Text size="sm" c="dimmed">
-        {detail} An admin of the organisation can change your role.
-      </Text>
+      <Note>{detail} An admin of the organisation can change your role.</Note>
     </Empty>
   );
 }
@@ -83,9 +82,7 @@ export function Failed({ error, retry }: { error: Error; retry: () => void }): R
   if (status === 404) {
     return (
       <Empty icon={SearchX} title="Not found">
-        <Text size="sm" c="dimmed">
-          {error.message}
-        </Text>
+        <Note>{error.message}</Note>
         <InOtherOrgs />
       </Empty>
     );
@@ -95,11 +92,7 @@ export function Failed({ error, retry }: { error: Error; retry: () => void }): R
       <Text size="sm" role="alert">
         {error.message} {remedyOf(problem)}
       </Text>
-      {problem.request_id && (
-        <Text size="xs" c="dimmed">
-          Request {problem.request_id}
-        </Text>
-      )}
+      {problem.request_id && <Caption>Request {problem.request_id}</Caption>}
       <Button variant="default" onClick={retry}>
         Try again
       </Button>

@@ -1,7 +1,9 @@
 import './table.css';
-import { Button, Card, Group, Text, VisuallyHidden } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import { Button, Card, Group, VisuallyHidden } from '@mantine/core';
+import { type ReactNode, use, useState } from 'react';
 import { count } from './format';
+import { SectionTitle } from './page';
+import { Note } from './text';
 
 const ROWS_AT_ONCE = 50;
 /** With less room than this a table scrolls, rather than break its words apart. */
@@ -18,8 +20,12 @@ export interface Column<Row> {
   width?: number | string;
 }
 
+/** The column for a row's buttons: `{ ...ACTIONS, cell }`. */
+export const ACTIONS = { title: 'Actions', untitled: true, right: true };
+
 export interface DataTableProps<Row> {
-  label: string;
+  /** For screen readers. Default: the title of the section that it is in. */
+  label?: string;
   rows: readonly Row[];
   columns: Column<Row>[];
   /** Needed when a cell has state, such as a dialog. Default: the row's `id`, else its place. */
@@ -43,13 +49,14 @@ export function DataTable<Row>({
   first = ROWS_AT_ONCE,
 }: DataTableProps<Row>): ReactNode {
   const [shown, setShown] = useState(first);
+  const section = use(SectionTitle);
   if (rows.length === 0) return empty;
   return (
     <Card padding={0}>
       <div className="table-scroll" tabIndex={0}>
         <table
           className="rows"
-          aria-label={label}
+          aria-label={label ?? section}
           style={{ minWidth: Math.min(columns.length * COLUMN_WIDTH, TABLE_WIDTH) }}
         >
           <thead>
@@ -76,9 +83,9 @@ export function DataTable<Row>({
       </div>
       {rows.length > shown && (
         <Group justify="center" p="xs">
-          <Text size="sm" c="dimmed">
+          <Note>
             {count(shown)} of {count(rows.length)}
-          </Text>
+          </Note>
           <Button size="xs" variant="default" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
             Show more
           </Button>

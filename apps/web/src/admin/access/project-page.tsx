@@ -11,6 +11,7 @@ import { NativeSelect, TextInput } from '../../ui/inputs';
 import { Facts, Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
+import { ACTIONS } from '../../ui/table';
 import { nameOf } from '../people/roles';
 import { ForProject } from '../projects';
 
@@ -42,7 +43,7 @@ function Settings({ project }: { project: Project }): ReactNode {
       title="Name and access"
       actions={
         <DialogButton label="Edit settings">
-          {(close) => <SettingsDialog project={project} onClose={close} />}
+          <SettingsDialog project={project} />
         </DialogButton>
       }
     >
@@ -53,13 +54,7 @@ function Settings({ project }: { project: Project }): ReactNode {
   );
 }
 
-function SettingsDialog({
-  project,
-  onClose,
-}: {
-  project: Project;
-  onClose: () => void;
-}): ReactNode {
+function SettingsDialog({ project }: { project: Project }): ReactNode {
   const { changed, field } = useFields({
     name: project.name,
     default_branch: project.default_branch ?? '',
@@ -75,7 +70,7 @@ function SettingsDialog({
       },
     });
   return (
-    <FormDialog title="Project settings" action="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog title="Project settings" action="Save" onSubmit={save}>
       <TextInput required label="Name" {...field('name')} />
       <TextInput label="Default branch" {...field('default_branch')} />
       <Checkbox
@@ -113,7 +108,6 @@ function NamedMembers({ project }: { project: string }): ReactNode {
       }
     >
       <PagedTable
-        label="Named members"
         path="/v1/projects/{project}/members"
         params={{ path: { project } }}
         empty={<Empty title="Only admins see this project" />}
@@ -121,9 +115,7 @@ function NamedMembers({ project }: { project: string }): ReactNode {
           { title: 'Member', cell: nameOf },
           { title: 'Role', cell: ({ role }) => words(role) },
           {
-            title: 'Actions',
-            untitled: true,
-            right: true,
+            ...ACTIONS,
             cell: (member) => (
               <ConfirmButton
                 danger

@@ -4,6 +4,7 @@ import { DEFAULT_SCOPES, DEFAULT_TOKEN_DAYS, type Token, TokenState } from '#pro
 import { api, body } from '../../api/client';
 import { useCan } from '../../shell/session';
 import { ConfirmButton, DialogButton, FormDialog } from '../../ui/dialogs';
+import { useFields } from '../../ui/fields';
 import { SearchFilter, SelectFilter, useFilters } from '../../ui/filters';
 import { words } from '../../ui/format';
 import { NativeSelect, TextInput } from '../../ui/inputs';
@@ -11,7 +12,8 @@ import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
 import { Status } from '../../ui/status';
-import { Time } from '../../ui/text';
+import { ACTIONS } from '../../ui/table';
+import { Caption, Time } from '../../ui/text';
 import { lifetimeChoices, useExpiry } from '../lifetimes';
 import { type Secret, ShownOnce } from '../shown-once';
 import { checkGrant, describeProjects, type Grant, GrantFields, Scopes } from './grant';
@@ -31,7 +33,7 @@ export function TokensPage(): ReactNode {
           <SelectFilter name="state" label="State" options={TokenState.options} />
           {mayCreate && (
             <DialogButton primary label="New token">
-              {(close) => <TokenDialog onClose={close} onMade={setSecret} />}
+              <TokenDialog onMade={setSecret} />
             </DialogButton>
           )}
         </Group>
@@ -62,7 +64,7 @@ export function TokensPage(): ReactNode {
             title: 'Expires',
             cell: ({ expires_at }) => (expires_at ? <Time at={expires_at} /> : 'Never'),
           },
-          { title: 'Actions', untitled: true, right: true, cell: (row) => <Revoke {...row} /> },
+          { ...ACTIONS, cell: (row) => <Revoke {...row} /> },
         ]}
       />
     </Section>
@@ -73,9 +75,9 @@ function Name({ name, hint, maker }: Token): ReactNode {
   return (
     <>
       <b className="evidence">{name}</b>
-      <Text size="xs" c="dimmed">
+      <Caption>
         {hint} by {maker.name}
-      </Text>
+      </Caption>
     </>
   );
 }
@@ -96,22 +98,15 @@ function Revoke({ id, name, state }: Token): ReactNode {
   );
 }
 
-function TokenDialog({
-  onMade,
-  onClose,
-}: {
-  onMade: (secret: Secret) => void;
-  onClose: () => void;
-}): ReactNode {
-  const [name, setName] = useState('');
-  const [days, setDays] = useState(String(DEFAULT_TOKEN_DAYS));
-  const expiry = useExpiry(days);
+function TokenDialog({ onMade }: { onMade: (secret: Secret) => void }): ReactNode {
+  const { values, field } = useFields({ name: '', days: String(DEFAULT_TOKEN_DAYS) });
+  const expiry = useExpiry(values.days);
   const [grant, setGrant] = useState<Grant>({ projects: [], scopes: DEFAULT_SCOPES });
 
   async function create(): Promise<void> {
     checkGrant(grant);
     const token = {
-      name: name.trim(),
+      name: values.name,
       projects: grant.projects ?? undefined,
       all_projects: grant.projects === null,
       scopes: grant.scopes,
@@ -122,21 +117,13 @@ function TokenDialog({
   }
 
   return (
-    <FormDialog title="New token" action="Create token" onSubmit={create} onClose={onClose}>
-      <TextInput
-        required
-        data-autofocus
-        name="name"
-        label="Name"
-        value={name}
-        onChange={({ target }) => setName(target.value)}
-      />
+    <FormDialog title="New token" action="Create token" onSubmit={create}>
+      <TextInput required data-autofocus label="Name" {...field('name')} />
       <GrantFields offerAll grant={grant} onChange={setGrant} />
       <NativeSelect
         label="Expires in"
         data={lifetimeChoices(1, 7, 30, DEFAULT_TOKEN_DAYS, 365)}
-        value={days}
-        onChange={({ target }) => setDays(target.value)}
+        {...field('days')}
       />
     </FormDialog>
   );

@@ -11,7 +11,7 @@ const PROVIDERS = [
   { value: 'gitlab', label: 'GitLab CI' },
 ];
 
-export function TrustDialog({ onClose }: { onClose: () => void }): ReactNode {
+export function TrustDialog(): ReactNode {
   const [grant, setGrant] = useState<Grant>({ projects: [], scopes: DEFAULT_SCOPES });
   const { values, field } = useFields({
     name: '',
@@ -43,7 +43,7 @@ export function TrustDialog({ onClose }: { onClose: () => void }): ReactNode {
   }
 
   return (
-    <FormDialog title="Trust a repository" action="Trust" onSubmit={trust} onClose={onClose}>
+    <FormDialog title="Trust a repository" action="Trust" onSubmit={trust}>
       <TextInput required data-autofocus label="Name" {...field('name')} />
       <NativeSelect label="Provider" data={PROVIDERS} {...field('provider')} />
       <TextInput required label="Repository" placeholder="owner/name" {...field('repository')} />

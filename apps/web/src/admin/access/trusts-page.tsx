@@ -6,6 +6,7 @@ import { ConfirmButton, DialogButton } from '../../ui/dialogs';
 import { Facts, Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
+import { ACTIONS } from '../../ui/table';
 import { Time } from '../../ui/text';
 import { describeProjects, Scopes } from './grant';
 import { TrustDialog } from './trust-dialog';
@@ -17,12 +18,11 @@ export function TrustsPage(): ReactNode {
       about="A GitHub or GitLab job that matches trades its OIDC token for a short one, so no secret is stored in CI."
       actions={
         <DialogButton primary label="Trust a repository">
-          {(close) => <TrustDialog onClose={close} />}
+          <TrustDialog />
         </DialogButton>
       }
     >
       <PagedTable
-        label="Trusted jobs"
         path="/v1/ci/trusts"
         params={{}}
         empty={<Empty title="No job is trusted yet" />}
@@ -33,7 +33,7 @@ export function TrustsPage(): ReactNode {
           { title: 'Permissions', cell: ({ scopes }) => <Scopes scopes={scopes} /> },
           { title: 'Lasts', cell: (trust) => `${trust.lifetime_minutes}\u00a0min` },
           { title: 'Last used', cell: (trust) => <Time at={trust.last_used_at} /> },
-          { title: 'Actions', untitled: true, right: true, cell: (row) => <Remove {...row} /> },
+          { ...ACTIONS, cell: (row) => <Remove {...row} /> },
         ]}
       />
     </Section>

@@ -6,7 +6,7 @@ import { words } from '../../ui/format';
 import { DownloadButton } from '../../ui/link-buttons';
 import { withQuery } from '../../ui/links';
 import { PagedTable } from '../../ui/paged';
-import { Json, Time } from '../../ui/text';
+import { Caption, Json, Time } from '../../ui/text';
 import { DayFilter } from '../day-filter';
 import { useLoggedProjects, useNames } from './names';
 
@@ -65,9 +65,7 @@ function Named({ name, kind }: { name: string; kind: string }): ReactNode {
       <Text size="sm" lineClamp={2} title={name} className="evidence">
         {name}
       </Text>
-      <Text size="xs" c="dimmed">
-        {kind}
-      </Text>
+      <Caption>{kind}</Caption>
     </>
   );
 }

@@ -12,7 +12,6 @@ export function AlertsPage(): ReactNode {
       <Webhooks />
       <Section title="Alerts" about="Thresholds that were reached, and calls that were refused.">
         <PagedTable
-          label="Alerts"
           path="/v1/credits/alerts"
           params={{}}
           empty={<Empty title="No alerts" />}

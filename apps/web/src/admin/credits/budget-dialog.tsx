@@ -49,13 +49,7 @@ export const SCOPES: Record<BudgetScope, Scope> = {
   },
 };
 
-export function BudgetDialog({
-  current,
-  onClose,
-}: {
-  current?: Budget;
-  onClose: () => void;
-}): ReactNode {
+export function BudgetDialog({ current }: { current?: Budget }): ReactNode {
   const [scope, setScope] = useState(current?.scope ?? 'org');
   const [subject, setSubject] = useState(current?.subject_id ?? '');
   const subjects = useSubjects(current ? 'org' : scope);
@@ -77,7 +71,6 @@ export function BudgetDialog({
       action="Save budget"
       done="The budget is set."
       onSubmit={save}
-      onClose={onClose}
     >
       {!current && (
         <NativeSelect

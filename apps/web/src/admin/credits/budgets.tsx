@@ -7,6 +7,7 @@ import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
 import { Status } from '../../ui/status';
+import { ACTIONS } from '../../ui/table';
 import { amount } from './amount';
 import { BudgetDialog, SCOPES } from './budget-dialog';
 
@@ -25,7 +26,7 @@ export function Budgets(): ReactNode {
       actions={
         mayManage && (
           <DialogButton primary label="Set a budget">
-            {(close) => <BudgetDialog onClose={close} />}
+            <BudgetDialog />
           </DialogButton>
         )
       }
@@ -48,11 +49,7 @@ export function Budgets(): ReactNode {
             title: 'Warns at',
             cell: ({ thresholds }) => thresholds.map((share) => `${share}%`).join(', ') || '–',
           },
-          {
-            title: 'Actions',
-            untitled: true,
-            cell: (budget) => mayManage && <Actions budget={budget} />,
-          },
+          { ...ACTIONS, cell: (budget) => mayManage && <Actions budget={budget} /> },
         ]}
       />
     </Section>
@@ -78,7 +75,7 @@ function Actions({ budget }: { budget: Budget }): ReactNode {
   return (
     <Group gap="xs" justify="end" wrap="nowrap">
       <DialogButton label="Change">
-        {(close) => <BudgetDialog current={budget} onClose={close} />}
+        <BudgetDialog current={budget} />
       </DialogButton>
       <ConfirmButton
         danger

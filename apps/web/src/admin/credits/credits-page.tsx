@@ -24,7 +24,6 @@ export function CreditsPage(): ReactNode {
         actions={<SelectFilter name="kind" label="Kind" options={LedgerKind.options} />}
       >
         <PagedTable
-          label="Ledger"
           path="/v1/credits/ledger"
           params={{ query: { kind } }}
           empty={kind ? undefined : <Empty title="No credits have been granted or spent" />}

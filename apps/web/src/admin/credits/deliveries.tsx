@@ -9,7 +9,8 @@ import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
 import { Status } from '../../ui/status';
-import { Time } from '../../ui/text';
+import { ACTIONS } from '../../ui/table';
+import { Caption, Time } from '../../ui/text';
 
 export const DELIVERIES = '/v1/webhooks/{webhook}/deliveries';
 
@@ -28,9 +29,7 @@ export function DeliveryState({ state, last_error: error }: WebhookDelivery): Re
   return (
     <>
       <Status tone={TONES[state]}>{words(state)}</Status>
-      <Text size="xs" c="dimmed" className="evidence">
-        {error}
-      </Text>
+      <Caption className="evidence">{error}</Caption>
     </>
   );
 }
@@ -44,7 +43,6 @@ export function Deliveries({ webhook, url }: { webhook: string; url: string }): 
       actions={<SelectFilter name="state" label="State" options={STATES} />}
     >
       <PagedTable
-        label="Deliveries"
         path={DELIVERIES}
         params={{ path: { webhook }, query: { state } }}
         cursorName="deliveries"
@@ -57,9 +55,7 @@ export function Deliveries({ webhook, url }: { webhook: string; url: string }): 
           { title: 'Attempts', right: true, cell: ({ attempts }) => attempts },
           { title: 'Next attempt', cell: (delivery) => <Time at={delivery.next_attempt_at} /> },
           {
-            title: 'Actions',
-            untitled: true,
-            right: true,
+            ...ACTIONS,
             cell: (row) =>
               row.state !== 'delivered' && <Retry webhook={webhook} delivery={row.id} />,
           },

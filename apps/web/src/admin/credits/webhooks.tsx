@@ -1,4 +1,4 @@
-import { Group, Text } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import type { Webhook, WebhookWithSecret } from '#protocol';
 import { api, body } from '../../api/client';
@@ -11,7 +11,8 @@ import { TextInput } from '../../ui/inputs';
 import { withQuery } from '../../ui/links';
 import { Section, TextLink } from '../../ui/page';
 import { Empty, Loaded } from '../../ui/states';
-import { DataTable } from '../../ui/table';
+import { ACTIONS, DataTable } from '../../ui/table';
+import { Caption } from '../../ui/text';
 import { type Secret, ShownOnce } from '../shown-once';
 import { Deliveries, DELIVERIES, DeliveryState, isBeingSent } from './deliveries';
 
@@ -31,7 +32,7 @@ export function Webhooks(): ReactNode {
         about="Each alert is posted to these addresses, signed as Standard Webhooks."
         actions={
           <DialogButton primary label="Add a webhook">
-            {(close) => <WebhookDialog onSecret={show} onClose={close} />}
+            <WebhookDialog onSecret={show} />
           </DialogButton>
         }
       >
@@ -39,17 +40,12 @@ export function Webhooks(): ReactNode {
         <Loaded query={webhooks}>
           {(rows) => (
             <DataTable
-              label="Webhooks"
               rows={rows}
               empty={<Empty title="No webhooks" />}
               columns={[
                 { title: 'Address', cell: (webhook) => <Address {...webhook} /> },
                 { title: 'Last delivery', cell: (webhook) => <LastDelivery {...webhook} /> },
-                {
-                  title: 'Actions',
-                  untitled: true,
-                  cell: (webhook) => <Actions {...webhook} onSecret={show} />,
-                },
+                { ...ACTIONS, cell: (webhook) => <Actions {...webhook} onSecret={show} /> },
               ]}
             />
           )}
@@ -60,12 +56,12 @@ export function Webhooks(): ReactNode {
   );
 }
 
-function WebhookDialog(props: { onSecret: OnSecret; onClose: () => void }): ReactNode {
+function WebhookDialog(props: { onSecret: OnSecret }): ReactNode {
   const { values, field } = useFields({ url: '' });
   const add = async (): Promise<void> =>
     props.onSecret(await body(api.POST('/v1/webhooks', { body: values })));
   return (
-    <FormDialog title="Add a webhook" action="Add" onSubmit={add} onClose={props.onClose}>
+    <FormDialog title="Add a webhook" action="Add" onSubmit={add}>
       <TextInput required data-autofocus type="url" label="Address" {...field('url')} />
     </FormDialog>
   );
@@ -75,9 +71,7 @@ function Address({ id, url, events }: Webhook): ReactNode {
   return (
     <div className="evidence">
       <TextLink to={withQuery('/admin/alerts', { webhook: id })}>{url}</TextLink>
-      <Text size="xs" c="dimmed">
-        {events.join(', ')}
-      </Text>
+      <Caption>{events.join(', ')}</Caption>
     </div>
   );
 }

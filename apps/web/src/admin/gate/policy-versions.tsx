@@ -21,7 +21,6 @@ export function PolicyVersions({ project }: { project: string }): ReactNode {
       <Loaded query={versions}>
         {(rows) => (
           <DataTable
-            label="Policy versions"
             rows={rows}
             empty={<Empty title="The default policy has never been changed" />}
             columns={[

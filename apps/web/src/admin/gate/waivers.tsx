@@ -14,6 +14,7 @@ import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
 import { Status } from '../../ui/status';
+import { ACTIONS } from '../../ui/table';
 import { Evidence, Time } from '../../ui/text';
 import { lifetimeChoices, useExpiry } from '../lifetimes';
 
@@ -32,14 +33,13 @@ export function Waivers({ project }: { project: string }): ReactNode {
           <SelectFilter name="state" label="State" options={WaiverState.options} />
           {mayManage && (
             <DialogButton primary label="Waive a scenario">
-              {(close) => <WaiverDialog project={project} onClose={close} />}
+              <WaiverDialog project={project} />
             </DialogButton>
           )}
         </Group>
       }
     >
       <PagedTable
-        label="Waivers"
         path="/v1/projects/{project}/waivers"
         params={{ path: { project }, query: { state } }}
         empty={state ? undefined : <Empty title="No waivers" />}
@@ -51,9 +51,7 @@ export function Waivers({ project }: { project: string }): ReactNode {
           { title: 'Approver', cell: ({ approver }) => approver.name },
           { title: 'Ends', cell: (waiver) => <Time at={waiver.revoked_at ?? waiver.expires_at} /> },
           {
-            title: 'Actions',
-            untitled: true,
-            right: true,
+            ...ACTIONS,
             cell: (waiver) =>
               mayManage && waiver.state === 'active' && <Revoke project={project} {...waiver} />,
           },
@@ -112,7 +110,7 @@ function useScenarioIds(project: string, agent: string): string[] {
       ]);
 }
 
-function WaiverDialog({ project, onClose }: { project: string; onClose: () => void }): ReactNode {
+function WaiverDialog({ project }: { project: string }): ReactNode {
   const path = { project };
   const agents = useWholeList('/v1/projects/{project}/agents', { path }).data ?? [];
   const { values, field } = useFields({ agent: '', scenario_id: '', reason: '', days: '7' });
@@ -131,7 +129,7 @@ function WaiverDialog({ project, onClose }: { project: string; onClose: () => vo
       },
     });
   return (
-    <FormDialog title="Waive a scenario" action="Waive" onSubmit={waive} onClose={onClose}>
+    <FormDialog title="Waive a scenario" action="Waive" onSubmit={waive}>
       <NativeSelect
         required
         label="Agent"

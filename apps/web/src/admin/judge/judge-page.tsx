@@ -18,6 +18,7 @@ import { NativeSelect, TextInput } from '../../ui/inputs';
 import { Facts, Section } from '../../ui/page';
 import { Empty, ErrorNotice, Loaded } from '../../ui/states';
 import { Notice, type Tone } from '../../ui/status';
+import { Note } from '../../ui/text';
 import { ForProject } from '../projects';
 import { ModelDialog, PROVIDERS } from './model-dialog';
 
@@ -68,7 +69,7 @@ function Model({ model }: { model: JudgeModel | null }): ReactNode {
         </ConfirmButton>
       )}
       <DialogButton primary label={own ? 'Change model' : 'Use your own model'}>
-        {(close) => <ModelDialog current={own} onSaved={test.mutate} onClose={close} />}
+        <ModelDialog current={own} onSaved={test.mutate} />
       </DialogButton>
     </Group>
   );
@@ -102,9 +103,7 @@ function Model({ model }: { model: JudgeModel | null }): ReactNode {
         </Card>
       ) : (
         <Empty title="No model is set">
-          <Text size="sm" c="dimmed">
-            Exact checks still run. Criteria that need a model stay unable to verify.
-          </Text>
+          <Note>Exact checks still run. Criteria that need a model stay unable to verify.</Note>
         </Empty>
       )}
     </Section>
@@ -127,7 +126,7 @@ function Auto({ project }: { project: string }): ReactNode {
             />
             {mayManage && (
               <DialogButton label="Change">
-                {(close) => <AutoDialog project={project} auto={auto} onClose={close} />}
+                <AutoDialog project={project} auto={auto} />
               </DialogButton>
             )}
           </Group>
@@ -141,15 +140,7 @@ function toFields({ mode, budget }: AutoJudging): { mode: string; budget: string
   return { mode, budget: budget === null ? '' : formatCredits(budget) };
 }
 
-function AutoDialog({
-  project,
-  auto,
-  onClose,
-}: {
-  project: string;
-  auto: AutoJudging;
-  onClose: () => void;
-}): ReactNode {
+function AutoDialog({ project, auto }: { project: string; auto: AutoJudging }): ReactNode {
   const { changed, field } = useFields(toFields(auto));
   async function save(): Promise<void> {
     const params = { path: { project } };
@@ -164,7 +155,7 @@ function AutoDialog({
     });
   }
   return (
-    <FormDialog title="Judging on sync" action="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog title="Judging on sync" action="Save" onSubmit={save}>
       <NativeSelect
         label="Runs to judge"
         data={Object.entries(MODES).map(([value, label]) => ({ value, label }))}

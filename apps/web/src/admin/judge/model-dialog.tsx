@@ -17,11 +17,9 @@ export const PROVIDERS: Record<JudgeProvider, string> = {
 export function ModelDialog({
   current,
   onSaved,
-  onClose,
 }: {
   current: JudgeModel | null;
   onSaved: () => void;
-  onClose: () => void;
 }): ReactNode {
   const priced = current?.draws_on_balance ? current : null;
   const { values, field } = useFields({
@@ -54,7 +52,7 @@ export function ModelDialog({
   const protocols = Object.entries(PROVIDERS).map(([value, label]) => ({ value, label }));
   const price = 'Credits per million tokens. With no prices, only budgets count its calls.';
   return (
-    <FormDialog title="Judge model" action="Save model" onSubmit={save} onClose={onClose}>
+    <FormDialog title="Judge model" action="Save model" onSubmit={save}>
       <TextInput
         required
         data-autofocus

@@ -56,7 +56,6 @@ function Queue({ project }: { project: string }): ReactNode {
       actions={<SelectFilter name="state" label="State" none="Open" options={STATES} />}
     >
       <PagedTable
-        label="Disagreements"
         path="/v1/projects/{project}/review-queue"
         params={{ path: { project }, query: { state } }}
         empty={state ? undefined : <Empty title="Nothing awaits review in this project" />}

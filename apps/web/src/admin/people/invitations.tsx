@@ -3,11 +3,13 @@ import { type ReactNode, useState } from 'react';
 import { type Invitation, MAX_INVITATION_DAYS, type Role } from '#protocol';
 import { api, body } from '../../api/client';
 import { ConfirmButton, DialogButton, FormDialog } from '../../ui/dialogs';
+import { useFields } from '../../ui/fields';
 import { words } from '../../ui/format';
 import { NativeSelect, TextInput } from '../../ui/inputs';
 import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Empty } from '../../ui/states';
+import { ACTIONS } from '../../ui/table';
 import { Time } from '../../ui/text';
 import { lifetimeChoices } from '../lifetimes';
 import { type Secret, ShownOnce } from '../shown-once';
@@ -21,13 +23,12 @@ export function Invitations(): ReactNode {
       about="Rookery sends no mail: you pass the link on. It works once."
       actions={
         <DialogButton primary label="Invite">
-          {(close) => <InviteDialog onClose={close} onMade={setLink} />}
+          <InviteDialog onMade={setLink} />
         </DialogButton>
       }
     >
       <ShownOnce secret={link} onDone={() => setLink(null)} />
       <PagedTable
-        label="Invitations"
         path="/v1/invitations"
         params={{}}
         cursorName="more"
@@ -37,7 +38,7 @@ export function Invitations(): ReactNode {
           { title: 'Role', cell: ({ role }) => words(role) },
           { title: 'Invited by', cell: (invitation) => invitation.invited_by },
           { title: 'Expires', cell: (invitation) => <Time at={invitation.expires_at} /> },
-          { title: 'Actions', untitled: true, right: true, cell: (row) => <Revoke {...row} /> },
+          { ...ACTIONS, cell: (row) => <Revoke {...row} /> },
         ]}
       />
     </Section>
@@ -59,40 +60,24 @@ function Revoke({ id, email }: Invitation): ReactNode {
   );
 }
 
-function InviteDialog({
-  onMade,
-  onClose,
-}: {
-  onMade: (link: Secret) => void;
-  onClose: () => void;
-}): ReactNode {
-  const [email, setEmail] = useState('');
+function InviteDialog({ onMade }: { onMade: (link: Secret) => void }): ReactNode {
+  const { values, field } = useFields({ email: '', days: '7' });
   const [role, setRole] = useState<Role>('member');
-  const [days, setDays] = useState('7');
 
   async function invite(): Promise<void> {
-    const invitation = { email, role, expires_in_days: Number(days) };
+    const invitation = { email: values.email, role, expires_in_days: Number(values.days) };
     const made = await body(api.POST('/v1/invitations', { body: invitation }));
     onMade({ title: `The link for ${made.email}`, text: made.url });
   }
 
   return (
-    <FormDialog title="Invite someone" action="Make link" onSubmit={invite} onClose={onClose}>
-      <TextInput
-        required
-        data-autofocus
-        type="email"
-        name="email"
-        label="Email address"
-        value={email}
-        onChange={({ target }) => setEmail(target.value)}
-      />
+    <FormDialog title="Invite someone" action="Make link" onSubmit={invite}>
+      <TextInput required data-autofocus type="email" label="Email address" {...field('email')} />
       <RoleField role={role} onChange={setRole} />
       <NativeSelect
         label="Expires in"
         data={lifetimeChoices(1, 7, MAX_INVITATION_DAYS)}
-        value={days}
-        onChange={({ target }) => setDays(target.value)}
+        {...field('days')}
       />
     </FormDialog>
   );

@@ -10,6 +10,7 @@ import { words } from '../../ui/format';
 import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Status } from '../../ui/status';
+import { ACTIONS } from '../../ui/table';
 import { Time } from '../../ui/text';
 import { type Secret, ShownOnce } from '../shown-once';
 import { Invitations } from './invitations';
@@ -54,11 +55,7 @@ export function MembersPage(): ReactNode {
             },
             { title: 'Role', cell: ({ role }) => words(role) },
             { title: 'Added', cell: (member) => <Time at={member.created_at} /> },
-            {
-              title: 'Actions',
-              untitled: true,
-              cell: (member) => <Actions member={member} onLink={onLink} />,
-            },
+            { ...ACTIONS, cell: (member) => <Actions member={member} onLink={onLink} /> },
           ]}
         />
       </Section>
@@ -81,7 +78,7 @@ function Actions({
     <Group gap="xs" justify="end" wrap="nowrap">
       {mayChange && (
         <DialogButton label="Change role">
-          {(close) => <RoleDialog member={member} onClose={close} />}
+          <RoleDialog member={member} />
         </DialogButton>
       )}
       {mayChange && onLink && <SignInLink member={member} onMade={onLink} />}
@@ -134,7 +131,7 @@ function SignInLink({
   );
 }
 
-function RoleDialog({ member, onClose }: { member: Member; onClose: () => void }): ReactNode {
+function RoleDialog({ member }: { member: Member }): ReactNode {
   const [role, setRole] = useState(member.role);
   const params = { path: { member: member.id } };
   return (
@@ -142,7 +139,6 @@ function RoleDialog({ member, onClose }: { member: Member; onClose: () => void }
       title={`Role of ${nameOf(member)}`}
       action="Save role"
       done="The role is changed."
-      onClose={onClose}
       onSubmit={() => api.PATCH('/v1/members/{member}', { params, body: { role } })}
     >
       <RoleField role={role} onChange={setRole} />

@@ -9,7 +9,8 @@ import { FlagFilter, useFilters } from '../../ui/filters';
 import { Section } from '../../ui/page';
 import { PagedTable } from '../../ui/paged';
 import { Status } from '../../ui/status';
-import { Time } from '../../ui/text';
+import { ACTIONS } from '../../ui/table';
+import { Caption, Time } from '../../ui/text';
 
 export function SignInsPage(): ReactNode {
   const maySeeAll = useCan('token:manage');
@@ -30,7 +31,7 @@ export function SignInsPage(): ReactNode {
           { title: 'From', cell: ({ address }) => address },
           { title: 'Last used', cell: (signIn) => <Time at={signIn.last_used_at} /> },
           { title: 'Expires', cell: (signIn) => <Time at={signIn.expires_at} /> },
-          { title: 'Actions', untitled: true, right: true, cell: (row) => <End {...row} /> },
+          { ...ACTIONS, cell: (row) => <End {...row} /> },
         ]}
       />
     </Section>
@@ -46,9 +47,9 @@ function Device({ kind, device, current }: SignIn): ReactNode {
         </Status>
         {current && <Status tone="info">This one</Status>}
       </Group>
-      <Text size="xs" c="dimmed" maw={420} mt={4} className="evidence">
+      <Caption maw={420} mt={4} className="evidence">
         {device}
-      </Text>
+      </Caption>
     </>
   );
 }

@@ -17,7 +17,6 @@ export function DeletedEvidence({ project }: { project: string }): ReactNode {
       about="No sync uploads these again, unless an admin restores them."
     >
       <PagedTable
-        label="Deleted runs and receipts"
         path="/v1/projects/{project}/deleted"
         params={{ path: { project } }}
         empty={<Empty title="Nothing is deleted" />}

@@ -13,7 +13,6 @@ export function Purges({ project }: { project: string }): ReactNode {
       about="An admin can take a leaked file out of every run: open the file, and choose Purge."
     >
       <PagedTable
-        label="Purged files"
         path="/v1/projects/{project}/purges"
         params={{ path: { project } }}
         empty={<Empty title="No file has been purged" />}

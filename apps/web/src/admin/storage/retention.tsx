@@ -25,7 +25,7 @@ export function RetentionSection({ project }: { project: string }): ReactNode {
   const saved = retention.data;
   const change = saved && (
     <DialogButton label="Change retention">
-      {(close) => <RetentionDialog project={project} days={saved.days} onClose={close} />}
+      <RetentionDialog project={project} days={saved.days} />
     </DialogButton>
   );
   return (
@@ -65,11 +65,9 @@ function readDays(text: string): number | null | undefined {
 function RetentionDialog({
   project,
   days: saved,
-  onClose,
 }: {
   project: string;
   days: number | null;
-  onClose: () => void;
 }): ReactNode {
   const [text, setText] = useState(String(saved ?? ''));
   const days = readDays(text.trim());
@@ -95,7 +93,6 @@ function RetentionDialog({
       // Nobody sets a limit without having been told what it deletes.
       disabled={days !== null && !preview.data}
       onSubmit={() => send(false)}
-      onClose={onClose}
     >
       <TextInput
         data-autofocus

@@ -1,4 +1,4 @@
-import { Anchor, Group, Text } from '@mantine/core';
+import { Anchor, Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { ReceiptCheck, ReceiptGrade } from '#protocol';
 import { useFilters } from '../../ui/filters';
@@ -7,6 +7,7 @@ import { Section } from '../../ui/page';
 import { Empty } from '../../ui/states';
 import { Status } from '../../ui/status';
 import { DataTable } from '../../ui/table';
+import { Caption } from '../../ui/text';
 import { Mark } from '../labels';
 
 const EVENTS_LINKED = 8;
@@ -37,7 +38,6 @@ export function Checks({ title, grade }: { title: string; grade: ReceiptGrade })
       }
     >
       <DataTable
-        label={title}
         rows={checks.toSorted((a, b) => isPassed(a) - isPassed(b))}
         empty={<Empty title="The world has no check" />}
         columns={[
@@ -56,9 +56,9 @@ export function CheckName({ check, brief }: { check: ReceiptCheck; brief?: boole
   return (
     <div className="evidence">
       <b>{check.id}</b>{' '}
-      <Text span size="xs" c="dimmed">
+      <Caption span>
         {words(check.kind)} on {check.service} {check.path}
-      </Text>
+      </Caption>
       {!brief && <div>{check.summary}</div>}
     </div>
   );

@@ -124,7 +124,6 @@ export function CheckPairs({
   return (
     <Section title={title}>
       <DataTable
-        label={title}
         rows={checks}
         columns={[
           {

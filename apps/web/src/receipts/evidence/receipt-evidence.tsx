@@ -1,11 +1,11 @@
-import { Card, Text, Title } from '@mantine/core';
+import { Card, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { ReceiptGrade } from '#protocol';
 import { listFailingChecks, type OpenedReceipt, type Receipt } from '#twin';
 import { useFilters } from '../../ui/filters';
 import { count } from '../../ui/format';
 import { Section } from '../../ui/page';
-import { Evidence } from '../../ui/text';
+import { Evidence, Note } from '../../ui/text';
 import { Checks } from './checks';
 import { FinalState } from './final-state';
 import { Provenance } from './provenance';
@@ -77,10 +77,10 @@ function Stream({
       <Title order={3} mb={4}>
         {title}
       </Title>
-      <Text size="sm" c="dimmed">
+      <Note>
         {dropped_bytes > 0 && `The first ${count(dropped_bytes)} bytes were not kept.`}
         {text === '' && 'Nothing was written.'}
-      </Text>
+      </Note>
       {text !== '' && <Evidence code text={text} />}
     </Card>
   );

@@ -1,9 +1,8 @@
-import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { toJson } from '../../ui/format';
 import { Status } from '../../ui/status';
 import { DataTable } from '../../ui/table';
-import { Evidence } from '../../ui/text';
+import { Evidence, Note } from '../../ui/text';
 
 export interface RecordPair {
   before: object | null;
@@ -40,11 +39,7 @@ function kindOf({ before, after }: RecordPair): string {
 
 function Fields({ record }: { record: object | null }): ReactNode {
   if (!record) {
-    return (
-      <Text span size="sm" c="dimmed">
-        Absent
-      </Text>
-    );
+    return <Note span>Absent</Note>;
   }
   const fields = Object.entries(record).map(([name, value]) => `${name}: ${toJson(value)}`);
   return <Evidence code text={fields.join(', ')} />;

@@ -185,7 +185,6 @@ export const DecisionDetails = z.object({
     .describe('Under `max_regression`. Of several candidates, the one that did worst'),
   checkout: GateCheckout,
 });
-export type DecisionDetails = z.infer<typeof DecisionDetails>;
 
 export const Decision = DecisionSummary.extend(DecisionDetails.shape).meta({ id: 'Decision' });
 export type Decision = z.infer<typeof Decision>;

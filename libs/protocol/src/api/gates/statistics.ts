@@ -6,7 +6,6 @@ export const WeighedScenario = z.object({
   trials: z.string().describe('A letter a trial, in order: p passed, f failed, u undecided'),
   history: z.object({ passed: Count, total: Count }),
 });
-export type WeighedScenario = z.infer<typeof WeighedScenario>;
 
 export const GateStatistics = namedObject('GateStatistics', {
   answer: z.enum(['pass', 'regressed', 'inconclusive']),

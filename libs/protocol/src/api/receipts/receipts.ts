@@ -16,7 +16,6 @@ import {
 export const MAX_RECEIPTS_PER_COMMIT = 100;
 
 export const ReceiptParams = z.object({ receipt: Name.describe('The hosted id') });
-export type ReceiptParams = z.infer<typeof ReceiptParams>;
 
 export const ReceiptsCommit = z.object({
   git: GitRef.nullable().default(null),
@@ -30,7 +29,6 @@ export type ReceiptsCommit = z.infer<typeof ReceiptsCommit>;
 export const ReceiptLock = z
   .enum(['none', 'locked', 'unlocked'])
   .describe('`none`: the project locks no spec. `unlocked`: it does, and none covers this receipt');
-export type ReceiptLock = z.infer<typeof ReceiptLock>;
 
 export const HostedReceipt = z.object({
   id: Id,

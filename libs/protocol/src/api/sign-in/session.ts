@@ -20,7 +20,6 @@ export const SignInMethods = z.object({
 export type SignInMethods = z.infer<typeof SignInMethods>;
 
 export const SessionOrg = z.object({ id: Id, slug: z.string(), role: Role });
-export type SessionOrg = z.infer<typeof SessionOrg>;
 
 export const BrowserSession = namedObject('BrowserSession', {
   person: z.object({ id: Id, email: z.string().nullable(), name: z.string().nullable() }),

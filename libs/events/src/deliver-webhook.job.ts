@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Webhook as Signer } from 'standardwebhooks';
 import { z } from 'zod';
 import {
+  type Continuation,
   Database,
   type Job,
   JobHandler,
@@ -10,14 +11,14 @@ import {
   SecretBox,
   VERSION,
 } from '#platform';
-import { Count, Id, messageOf, readRetryAfterMs } from '#protocol';
-import { DELIVERY_TOPIC, planAttempt, TEST_EVENT } from './deliveries.js';
+import { Id, messageOf, readRetryAfterMs } from '#protocol';
+import { DELIVERY_TOPIC, TEST_EVENT } from './deliveries.js';
 import { nextAttemptAt } from './retry-policy.js';
 import { openSecret } from './webhook-secrets.js';
 
 const TIMEOUT_MS = 10_000;
 
-const Payload = z.object({ deliveryId: Id, attempts: Count });
+const Payload = z.object({ deliveryId: Id });
 
 interface Answer {
   status: number | null;
@@ -30,7 +31,8 @@ interface Answer {
 @Injectable()
 export class DeliverWebhookJob extends JobHandler {
   readonly topic = DELIVERY_TOPIC;
-  readonly concurrency = 16;
+  readonly concurrency = 32;
+  override readonly orgConcurrency = 8;
 
   constructor(
     private readonly db: Database,
@@ -40,13 +42,16 @@ export class DeliverWebhookJob extends JobHandler {
     super();
   }
 
-  async handle({ orgId, payload }: Job): Promise<void> {
-    const { deliveryId: id, attempts } = Payload.parse(payload);
-    const where = { id, attempts, state: 'pending' } as const;
+  async handle({ orgId, payload }: Job): Promise<Continuation | undefined> {
+    const { deliveryId: id } = Payload.parse(payload);
+    const where = { id, state: 'pending' } as const;
     const delivery = await this.db.inTenant(orgId, (tx) =>
       tx.webhookDelivery.findFirst({ where, include: { webhook: true } }),
     );
-    if (!delivery) return;
+    if (!delivery) return undefined;
+    // A worker may have died between recording an attempt and putting the job back.
+    const { attempts, nextAttemptAt: dueAt } = delivery;
+    if (attempts > 0 && dueAt && dueAt > new Date()) return againAt(dueAt);
 
     const answer = await this.send(delivery.webhook, delivery).catch(noAnswer);
     const now = new Date();
@@ -54,9 +59,9 @@ export class DeliverWebhookJob extends JobHandler {
     const mayRetry = answer.error !== null && delivery.type !== TEST_EVENT;
     const next = mayRetry ? nextAttemptAt({ ...answer, attempt }, now) : null;
     const stateOfFailure = next ? 'pending' : 'failed';
-    await this.db.inTenant(orgId, async (tx) => {
-      const [updated] = await tx.webhookDelivery.updateManyAndReturn({
-        where,
+    const { count } = await this.db.inTenant(orgId, (tx) =>
+      tx.webhookDelivery.updateMany({
+        where: { ...where, attempts },
         data: {
           state: answer.error === null ? 'delivered' : stateOfFailure,
           attempts: attempt,
@@ -65,9 +70,11 @@ export class DeliverWebhookJob extends JobHandler {
           lastAttemptAt: now,
           nextAttemptAt: next,
         },
-      });
-      if (updated && next) await planAttempt(tx, updated);
-    });
+      }),
+    );
+    // If another attempt was recorded meanwhile, the row says what is next.
+    if (count === 0) return { againInMs: 0 };
+    return next ? againAt(next) : undefined;
   }
 
   private async send(webhook: Rows.Webhook, { id, body }: Rows.WebhookDelivery): Promise<Answer> {
@@ -93,6 +100,10 @@ export class DeliverWebhookJob extends JobHandler {
       error: ok ? null : `The receiver answered ${status}.${hint}`,
     };
   }
+}
+
+function againAt(time: Date): Continuation {
+  return { againInMs: time.getTime() - Date.now() };
 }
 
 function noAnswer(error: unknown): Answer {

@@ -9,7 +9,7 @@ import {
   type Page,
   WebhookDelivery,
 } from '#protocol';
-import { addDelivery, planAttempt, TEST_EVENT } from './deliveries.js';
+import { addDelivery, deliverNow, TEST_EVENT } from './deliveries.js';
 import { requireWebhook } from './webhooks.service.js';
 
 @Injectable()
@@ -48,7 +48,7 @@ export class DeliveriesService {
     });
   }
 
-  /** Tries now, unless it has been delivered. A job that was planned for later finds nothing to do. */
+  /** Tries now, unless it has been delivered. */
   retry({ orgId }: Principal, params: DeliveryParams): Promise<WebhookDelivery> {
     return this.db.inTenant(orgId, async (tx) => {
       const delivery = await requireDelivery(tx, params);
@@ -56,7 +56,7 @@ export class DeliveriesService {
         where: { id: delivery.id, state: { not: 'delivered' } },
         data: { state: 'pending', nextAttemptAt: new Date() },
       });
-      if (reopened) await planAttempt(tx, reopened);
+      if (reopened) await deliverNow(tx, reopened);
       return present(reopened ?? delivery);
     });
   }

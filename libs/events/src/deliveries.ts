@@ -1,5 +1,5 @@
 import { v7 as uuid } from 'uuid';
-import { addToOutbox, type Rows, type Tx } from '#platform';
+import { addToOutbox, replaceJob, type Rows, type Tx } from '#platform';
 import type { WebhookEventType } from '#protocol';
 
 export const DELIVERY_TOPIC = 'webhook.deliver';
@@ -33,19 +33,15 @@ export async function addDelivery(
   const delivery = await tx.webhookDelivery.create({
     data: { id: uuid(), orgId, webhookId, type, body, nextAttemptAt: timestamp },
   });
-  await planAttempt(tx, delivery);
+  await addToOutbox(tx, jobOf(delivery));
   return delivery;
 }
 
-/** The job names the attempt that it is for, so that running it twice sends once. */
-export function planAttempt(
-  tx: Tx,
-  { id, orgId, attempts, nextAttemptAt }: Rows.WebhookDelivery,
-): Promise<void> {
-  return addToOutbox(tx, {
-    orgId,
-    topic: DELIVERY_TOPIC,
-    payload: { deliveryId: id, attempts },
-    dueAt: nextAttemptAt ?? undefined,
-  });
+export function deliverNow(tx: Tx, delivery: Rows.WebhookDelivery): Promise<void> {
+  return replaceJob(tx, jobOf(delivery));
+}
+
+/** One job makes all the attempts at a delivery. */
+function jobOf({ id, orgId }: Rows.WebhookDelivery): Parameters<typeof replaceJob>[1] {
+  return { orgId, topic: DELIVERY_TOPIC, payload: { deliveryId: id } };
 }

@@ -16,10 +16,9 @@ import { JudgementsController } from './results/judgements.controller.js';
 import { JudgementsService } from './results/judgements.service.js';
 import { ReviewsController } from './reviews/reviews.controller.js';
 import { ReviewsService } from './reviews/reviews.service.js';
-import { CheckStep } from './work/check-step.js';
-import { JudgeTurnJob } from './work/judge-turn.job.js';
+import { CheckJob } from './work/check.job.js';
 import { PatternThreads } from './work/pattern-threads.js';
-import { QuestionStep } from './work/question-step.js';
+import { QuestionJob } from './work/question.job.js';
 import { RegradeJudgementsJob } from './work/regrade.js';
 
 /** Global, since verification lies before this feature and cannot import its assessor. */
@@ -30,9 +29,8 @@ import { RegradeJudgementsJob } from './work/regrade.js';
   providers: [
     { provide: Assessor, useClass: HostedAssessor },
     AutoJudgeJob,
-    JudgeTurnJob,
-    CheckStep,
-    QuestionStep,
+    CheckJob,
+    QuestionJob,
     PatternThreads,
     RegradeJudgementsJob,
   ],

@@ -15,6 +15,7 @@ export * from './http/path-params.js';
 export * from './http/problem.js';
 export * from './http/responds.js';
 export * from './jobs/backlog.js';
+export * from './jobs/job-handler.js';
 export * from './jobs/job-runner.js';
 export * from './jobs/outbox.js';
 export * from './jobs/redis.js';

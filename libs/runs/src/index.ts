@@ -20,7 +20,7 @@ export { TrialReader } from './trials/trial-reader.js';
 export { listAssessedTrials, listVerdictPaths, TRIALS } from './trials/trial-rows.js';
 export { FormatsModule, RunJobsModule, RunsModule } from './runs.module.js';
 export * from './trends/index.js';
-export { holdVerifications, verifyRunsAgain } from './verify/verify-again.js';
+export { expediteVerification, holdVerifications, verifyRunsAgain } from './verify/verify-again.js';
 export { underCurrentRules } from './verify/regrade.js';
 export { RUN_REGRADED, RUN_VERIFIED, VerifyRunJob } from './verify/verify-run.job.js';
 export * from './stored/stored-runs.js';

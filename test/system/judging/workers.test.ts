@@ -19,9 +19,9 @@ import {
 import { answer, startStandIn } from './stand-in.ts';
 
 /** More than one worker can run, so that both are at work. */
-const LANES = 12;
+const SLOTS = 12;
 const JOBS = 200;
-/** The budget must hold a reservation in every lane at once. */
+/** The budget must hold a reservation in every slot at once. */
 const COVERED = 50;
 
 let instance, standIn;
@@ -53,7 +53,7 @@ beforeAll(async () => {
     ROOKERY_JUDGE_MAX_OUTPUT_TOKENS: '200',
     ROOKERY_JUDGE_TIMEOUT_SECONDS: '300',
     ROOKERY_JUDGE_CONCURRENCY: '8',
-    ROOKERY_JUDGE_ORG_CONCURRENCY: String(LANES),
+    ROOKERY_JUDGE_ORG_CONCURRENCY: String(SLOTS),
   };
   instance = await startSideInstance(inject('instance'), { env, workers: 2 });
 });
@@ -84,7 +84,7 @@ it(`holds ${JOBS} concurrent jobs on two workers to a budget that covers ${COVER
 
   // No call is answered yet, so all are running at once.
   await pMap(runs, (run) => startJob(org, run), { concurrency: 8 });
-  await expect.poll(() => calls().length).toBe(LANES);
+  await expect.poll(() => calls().length).toBe(SLOTS);
   open();
   await expect
     .poll(() => org.list(`${workspace.api}/judge-jobs?status=running&limit=1`), {
@@ -102,7 +102,7 @@ it(`holds ${JOBS} concurrent jobs on two workers to a budget that covers ${COVER
 
 it("serves another org, and the org's own small job, ahead of a large one", async () => {
   const [large, other] = await Promise.all([seedOrg(instance), seedOrg(instance)]);
-  const { snapshots, open, calls } = held(3 * LANES);
+  const { snapshots, open, calls } = held(3 * SLOTS);
   const word = uniqueName('small');
   const [[largeRun], [ownRun], [otherRun]] = await Promise.all([
     syncRuns(large, workspaceWith(snapshots)),
@@ -110,10 +110,10 @@ it("serves another org, and the org's own small job, ahead of a large one", asyn
     syncRuns(other, workspaceWith([forModel('Small.')])),
   ]);
   const largeJob = await startJob(large, largeRun);
-  await expect.poll(() => calls().length).toBe(LANES);
+  await expect.poll(() => calls().length).toBe(SLOTS);
 
   expect(await judgeRun(other, otherRun)).toMatchObject({ status: 'done', credits: 0.5 });
-  expect(calls()).toHaveLength(LANES);
+  expect(calls()).toHaveLength(SLOTS);
 
   await startJob(large, ownRun);
   open();
@@ -137,10 +137,10 @@ it('asks once when two jobs want the same answers', async () => {
 
 it('cancels on Ctrl-C, keeping the calls that were under way', async () => {
   const org = await seedOrg(instance);
-  const { snapshots, open, calls } = held(LANES + 5);
+  const { snapshots, open, calls } = held(SLOTS + 5);
   const workspace = workspaceWith(snapshots);
   const cli = org.startCli(workspace, ['judge']);
-  await expect.poll(() => calls().length).toBe(LANES);
+  await expect.poll(() => calls().length).toBe(SLOTS);
   cli.child.kill('SIGINT');
   const readJob = async () => (await org.list(`${workspace.api}/judge-jobs`))[0];
   await expect.poll(async () => (await readJob()).stop_message).toMatch(/cancelled/);
@@ -148,8 +148,8 @@ it('cancels on Ctrl-C, keeping the calls that were under way', async () => {
 
   const { code, stdout } = await cli.ended;
   expect([code, (await readJob()).status]).toEqual([1, 'cancelled']);
-  expect(stdout).toContain(`${LANES} passed, 0 failed, 0 unable to verify, 5 unjudged`);
-  await expectBooksToBalance(org, { charges: LANES });
+  expect(stdout).toContain(`${SLOTS} passed, 0 failed, 0 unable to verify, 5 unjudged`);
+  await expectBooksToBalance(org, { charges: SLOTS });
 });
 
 // Last, since it leaves one worker.
@@ -158,8 +158,8 @@ it('judges and charges each criterion once through kill -9 mid-call and a Redis 
   const { snapshots, open, calls } = held(20);
   const [run] = await syncRuns(org, workspaceWith(snapshots));
   const job = await startJob(org, run);
-  await expect.poll(() => calls().length).toBe(LANES);
-  expect((await org.get('/v1/credits')).reserved).toBe(LANES);
+  await expect.poll(() => calls().length).toBe(SLOTS);
+  expect((await org.get('/v1/credits')).reserved).toBe(SLOTS);
 
   const [killed] = instance.workers;
   killed.child.kill('SIGKILL');
@@ -167,9 +167,8 @@ it('judges and charges each criterion once through kill -9 mid-call and a Redis 
   const redis = new Redis(serviceVariables(instance).REDIS_URL);
   await redis.flushdb().finally(() => redis.disconnect());
   open();
-  // As if the leases had been waited out.
-  await sql(instance, "UPDATE judge_tasks SET available_at = available_at - interval '10 seconds'");
-  await sql(instance, "UPDATE outbox SET due_at = due_at - interval '5 seconds'");
+  // As if the leases had been half waited out.
+  await sql(instance, "UPDATE outbox SET held_until = held_until - interval '5 seconds'");
 
   expect(await endOf(org, job)).toMatchObject({
     status: 'done',
@@ -188,6 +187,6 @@ it('judges and charges each criterion once through kill -9 mid-call and a Redis 
   );
   await expectBooksToBalance(org, { charges: 20 });
   await expect
-    .poll(() => sql(instance, "SELECT FROM outbox WHERE topic = 'judge.turn'"))
+    .poll(() => sql(instance, "SELECT FROM outbox WHERE topic LIKE 'judge.%'"))
     .toEqual([]);
 });

@@ -98,9 +98,9 @@ describe("a worker's liveness", () => {
   it('fails while jobs cannot move, and recovers', async () => {
     const status = async () => (await worker.request('GET', '/healthz')).status;
     await expect.poll(status).toBe(200);
-    await sql(instance, 'REVOKE EXECUTE ON FUNCTION claim_outbox FROM rookery_app');
+    await sql(instance, 'REVOKE EXECUTE ON FUNCTION list_due_jobs FROM rookery_app');
     await expect.poll(status).toBe(503);
-    await sql(instance, 'GRANT EXECUTE ON FUNCTION claim_outbox TO rookery_app');
+    await sql(instance, 'GRANT EXECUTE ON FUNCTION list_due_jobs TO rookery_app');
     await expect.poll(status).toBe(200);
   });
 });

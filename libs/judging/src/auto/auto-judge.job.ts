@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { findMemberBehind } from '#identity';
-import { Config, Database, type Job, JobHandler, lock, Prisma, type Tx } from '#platform';
+import { BatchJobHandler, Database, type Job, lock, Prisma, type Tx } from '#platform';
 import { Actor, Id } from '#protocol';
 import { findRevisionWithRun, REVISIONS, RUN_VERIFIED } from '#runs';
 import { startJob } from '../jobs/start-job.js';
@@ -10,32 +10,29 @@ const Payload = z.object({ revisionId: Id });
 
 /** Follows every sync, so it does next to nothing for a project that does not judge. */
 @Injectable()
-export class AutoJudgeJob extends JobHandler {
+export class AutoJudgeJob extends BatchJobHandler {
   readonly topic = RUN_VERIFIED;
   readonly concurrency = 2;
+  readonly batchSize = 100;
 
-  constructor(
-    private readonly config: Config,
-    private readonly db: Database,
-  ) {
+  constructor(private readonly db: Database) {
     super();
   }
 
-  async handle({ orgId, payload }: Job): Promise<void> {
-    const { revisionId } = Payload.parse(payload);
-    if (!(await this.isInJudgingProject(orgId, revisionId))) return;
-    await this.db.inTenant(orgId, (tx) => this.follow(tx, revisionId));
-  }
-
-  private async isInJudgingProject(orgId: string, revisionId: string): Promise<boolean> {
-    const found = await this.db.query(
+  async handleAll(jobs: readonly [Job, ...Job[]]): Promise<void> {
+    const [{ orgId }] = jobs;
+    const ids = jobs.map(({ payload }) => Payload.parse(payload).revisionId);
+    const inJudgingProjects = await this.db.query<{ id: string }>(
       orgId,
       Prisma.sql`
-        SELECT FROM ${REVISIONS} v
-        WHERE v.id = ${revisionId}
-          AND EXISTS (SELECT FROM auto_judging WHERE project_id = v.project_id)`,
+        SELECT v.id FROM ${REVISIONS} v
+        WHERE v.id = ANY (${ids}::uuid[])
+          AND EXISTS (SELECT FROM auto_judging WHERE project_id = v.project_id)
+        ORDER BY v.id`,
     );
-    return found.length > 0;
+    for (const { id } of inJudgingProjects) {
+      await this.db.inTenant(orgId, (tx) => this.follow(tx, id));
+    }
   }
 
   private async follow(tx: Tx, revisionId: string): Promise<void> {
@@ -50,7 +47,7 @@ export class AutoJudgeJob extends JobHandler {
     await lock(tx, `auto-judge:${revisionId}`);
     if (await tx.judgeJob.findFirst({ where: { revisionId, automatic: true } })) return;
     const requestedBy = Actor.parse(revision.uploadedBy);
-    await startJob(tx, this.config, {
+    await startJob(tx, {
       projectId,
       revision,
       requestedBy,

@@ -1,5 +1,5 @@
 // Every function here needs the org's judging lock.
-import type { Tx } from '#platform';
+import { removeJobs, type Tx } from '#platform';
 import type { JudgeJobStatus } from '#protocol';
 
 export type Stop = Exclude<JudgeJobStatus, 'running' | 'done'>;
@@ -9,16 +9,21 @@ export function survives(stop: string | null, task: { isQuestion: boolean }): bo
   return stop === null || (stop !== 'cancelled' && !task.isQuestion);
 }
 
-/** A task that a worker holds may have credits reserved, so it is left for a worker to end. */
+/** A question that is being asked has credits reserved, so it is left for a worker to end. */
 export async function stopJob(tx: Tx, id: string, stop: Stop, message: string): Promise<void> {
   const isCancel = stop === 'cancelled';
   await tx.judgeJob.updateMany({
     where: { id, finishedAt: null, stop: isCancel ? undefined : null },
     data: { stop, stopMessage: message },
   });
-  await tx.judgeTask.deleteMany({
-    where: { jobId: id, lease: null, isQuestion: isCancel ? undefined : true },
-  });
+  const dropped = await tx.$queryRaw<{ id: string }[]>`
+    DELETE FROM judge_tasks
+    WHERE job_id = ${id}::uuid AND NOT is_asking AND (is_question OR ${isCancel}::boolean)
+    RETURNING id`;
+  await removeJobs(
+    tx,
+    dropped.map((task) => task.id),
+  );
   await finishIfDone(tx, id);
 }
 

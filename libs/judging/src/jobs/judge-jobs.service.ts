@@ -8,7 +8,7 @@ import {
   ProjectsService,
   recordAudit,
 } from '#identity';
-import { Config, Database, isUuid, newestFirst, type Prisma, type Rows, type Tx } from '#platform';
+import { Database, isUuid, newestFirst, type Prisma, type Rows, type Tx } from '#platform';
 import {
   Actor,
   AppError,
@@ -23,7 +23,7 @@ import {
   toMicro,
 } from '#protocol';
 import { RunsService } from '#runs';
-import { lockJudging } from '../work/lanes.js';
+import { lockJudging } from '../judging-lock.js';
 import { stopJob } from './job-state.js';
 import { startJob } from './start-job.js';
 import { warnOfAutomaticSpend } from './under-way.js';
@@ -31,7 +31,6 @@ import { warnOfAutomaticSpend } from './under-way.js';
 @Injectable()
 export class JudgeJobsService {
   constructor(
-    private readonly config: Config,
     private readonly db: Database,
     private readonly ledger: Ledger,
     private readonly projects: ProjectsService,
@@ -49,7 +48,7 @@ export class JudgeJobsService {
       const { memberId, tokenId } = spenderOf(caller, projectId);
       return once(tx, caller, key, JudgeJob, async () =>
         present(
-          await startJob(tx, this.config, {
+          await startJob(tx, {
             projectId,
             revision,
             requestedBy: caller.actor,

@@ -1,7 +1,8 @@
-import type { Config, Rows, Tx } from '#platform';
+import type { Rows, Tx } from '#platform';
 import { type Actor, batches, groupBy, MIB, sumBy } from '#protocol';
 import { isOwed, readJudgedResults } from '../results/judged-results.js';
-import { lockJudging, openLanes } from '../work/lanes.js';
+import { lockJudging } from '../judging-lock.js';
+import { addTasks, JUDGE_CHECK } from '../work/tasks.js';
 
 const CHECKS_AT_ONCE = { maxItems: 100, maxWeight: 8 * MIB };
 
@@ -20,7 +21,6 @@ export interface JobRequest {
 /** Queues whatever the revision still lacks. If that is nothing, the job is born finished. */
 export async function startJob(
   tx: Tx,
-  { judge }: Pick<Config, 'judge'>,
   { revision, ...request }: JobRequest,
 ): Promise<Rows.JudgeJob> {
   const { orgId, runId, treeId } = revision;
@@ -47,16 +47,8 @@ export async function startJob(
       ...CHECKS_AT_ONCE,
       weigh: ([, rows]) => sumBy(rows, (row) => row.prompt_bytes),
     }),
-  ];
+  ].map((scenarios) => ({ scenarioIds: scenarios.map(([id]) => id) }));
   await lockJudging(tx, orgId);
-  await tx.judgeTask.createMany({
-    data: tasks.map((scenarios) => ({
-      orgId,
-      jobId: job.id,
-      isQuestion: false,
-      scenarioIds: scenarios.map(([id]) => id),
-    })),
-  });
-  await openLanes(tx, orgId, judge.orgConcurrency);
+  await addTasks(tx, job, JUDGE_CHECK, tasks);
   return job;
 }

@@ -1,7 +1,8 @@
-import { countJobs, type Rows, type Tx } from '#platform';
+import { countJobs, expediteJobs, type Rows, type Tx } from '#platform';
 import { formatCredits, toCredits } from '#protocol';
-import { findRevisionWithRun, RUN_VERIFIED } from '#runs';
+import { findRevisionWithRun, RUN_REGRADED, RUN_VERIFIED } from '#runs';
 import { isBeingRegraded } from '../work/regrade.js';
+import { JUDGE_CHECK, JUDGE_QUESTION } from '../work/tasks.js';
 
 /** Whether a judge job of the run is running or about to start, or its judgements are outdated. */
 export async function isJudgingUnderWay(
@@ -12,6 +13,18 @@ export async function isJudgingUnderWay(
   if (await isAutomaticJobDue(tx, projectId, revisionId)) return true;
   if (await isBeingRegraded(tx, orgId, revisionId)) return true;
   return (await tx.judgeJob.count({ where: { projectId, runId, finishedAt: null } })) > 0;
+}
+
+/** Puts the judging that a gate waits for before the rest of its org's. */
+export async function expediteJudging(
+  tx: Tx,
+  { id: runId, projectId }: Pick<Rows.Run, 'id' | 'projectId'>,
+  revisionId: string,
+): Promise<void> {
+  await expediteJobs(tx, [RUN_VERIFIED, RUN_REGRADED], [{ revisionId }]);
+  const jobs = await tx.judgeJob.findMany({ where: { projectId, runId, finishedAt: null } });
+  const payloads = jobs.map(({ id }) => ({ jobId: id }));
+  await expediteJobs(tx, [JUDGE_CHECK, JUDGE_QUESTION], payloads);
 }
 
 /** Whoever caps a job is told what automatic judging spends on the same run outside that cap. */

@@ -3,7 +3,7 @@
 import type { Tx } from '#platform';
 import { TRIALS } from '#runs';
 import type { ProjectScope } from '#sync';
-import { lockJudging } from '../work/lanes.js';
+import { lockJudging } from '../judging-lock.js';
 
 const BLANK_CRITERION = JSON.stringify({
   statement: '',

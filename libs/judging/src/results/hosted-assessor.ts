@@ -3,7 +3,7 @@ import { type Assessment, explainJudged, explainReview, type Explanation } from 
 import { Prisma, type Tx } from '#platform';
 import type { JudgedCriterion } from '#protocol';
 import { Assessor, recordAssessments, type RevisionKey } from '#runs';
-import { lockJudging } from '../work/lanes.js';
+import { lockJudging } from '../judging-lock.js';
 import { JUDGED_RESULTS, type JudgedResult } from './judged-results.js';
 
 type Explained = JudgedResult & { decisive: JudgedCriterion | null; review_reason: string | null };

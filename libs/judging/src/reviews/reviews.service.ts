@@ -29,7 +29,7 @@ import {
 import { readCriteria } from '../results/judgement-store.js';
 import { judgementPresenter, presentReview } from '../results/present-judgement.js';
 import { assessEvidence } from '../results/hosted-assessor.js';
-import { lockJudging } from '../work/lanes.js';
+import { lockJudging } from '../judging-lock.js';
 import { decidingModel, measureAgreement, type ReviewTally } from './agreement.js';
 import { groundsOf } from './grounds.js';
 

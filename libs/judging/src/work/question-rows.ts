@@ -26,6 +26,21 @@ export async function findOpenQuestion(
   };
 }
 
+/**
+ * True while the provider has asked the org for a pause, or another job is asking the same
+ * question, which is then paid for once.
+ */
+export async function mustWait(tx: Tx, task: Task): Promise<boolean> {
+  const found = await tx.$queryRaw<unknown[]>`
+    SELECT 1 FROM judge_jobs WHERE org_id = ${task.orgId}::uuid AND paused_until > clock_timestamp()
+    UNION ALL
+    SELECT 1 FROM judge_tasks
+    WHERE digest = ${task.digest} AND criterion_id = ${task.criterionId} AND is_asking
+      AND NOT ${task.isAsking}::boolean
+    LIMIT 1`;
+  return found.length > 0;
+}
+
 /** Under the lock: stores the answer unless the criterion is already decided, and ends the task. */
 export async function closeQuestion(tx: Tx, task: Task, answer: Answer | null): Promise<void> {
   if (answer && task.digest !== null) {

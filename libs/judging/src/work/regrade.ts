@@ -23,7 +23,7 @@ import { Id, type JudgedCriterion } from '#protocol';
 import { RUN_REGRADED, TrialReader } from '#runs';
 import { type JudgedResult, readJudgedResults } from '../results/judged-results.js';
 import { readCriteria, saveCriteria } from '../results/judgement-store.js';
-import { lockJudging } from './lanes.js';
+import { lockJudging } from '../judging-lock.js';
 import { PatternThreads } from './pattern-threads.js';
 
 const RESULTS_A_TURN = 20;

@@ -1,12 +1,14 @@
+// A task is what a judge job still owes. Each has one job in the outbox, with the same id.
+import { v7 as uuid } from 'uuid';
 import { JudgeReply, PROMPT_VERSION } from '#core';
 import type { CallId, Purpose } from '#models';
-import type { Database, Prisma, Rows, Tx } from '#platform';
+import { type Database, holdsLease, interleaveJobs, type Job, type Rows, type Tx } from '#platform';
 import { finishIfDone } from '../jobs/job-state.js';
-import { lockJudging } from './lanes.js';
+import { lockJudging } from '../judging-lock.js';
 
-/** How soon a killed worker's task goes to another. */
-const LEASE_SECONDS = 10;
-export const RENEW_LEASE_MS = 2500;
+/** Two queues, so that checks never wait for a slow model. */
+export const JUDGE_CHECK = 'judge.check';
+export const JUDGE_QUESTION = 'judge.question';
 
 const JUDGING: Purpose = {
   name: 'judge',
@@ -14,50 +16,38 @@ const JUDGING: Purpose = {
   reply: { name: 'judgement', schema: JudgeReply },
 };
 
-export type Task = Rows.JudgeTask & { job: Rows.JudgeJob };
+export type Task = Rows.JudgeTask & { job: Rows.JudgeJob; queued: Job };
 
-/**
- * Under the lock. Takes from the job that has waited longest, its checks first. A question that
- * another job is asking is left until that has its answer, so that it is paid for once.
- */
-export async function claimTask(tx: Tx, orgId: string): Promise<Task | null> {
-  const [claimed] = await tx.$queryRaw<{ id: string }[]>`
-    WITH next AS (
-      SELECT t.id, t.job_id
-      FROM (
-        SELECT id, served_at FROM judge_jobs
-        WHERE org_id = ${orgId}::uuid AND finished_at IS NULL
-        ORDER BY served_at NULLS FIRST, id
-      ) j
-      CROSS JOIN LATERAL (
-        SELECT id, job_id FROM judge_tasks t
-        WHERE job_id = j.id AND available_at <= clock_timestamp()
-          AND (NOT is_question OR NOT EXISTS (
-            SELECT FROM judge_jobs WHERE org_id = ${orgId}::uuid AND paused_until > now()))
-          AND NOT EXISTS (
-            SELECT FROM judge_tasks other
-            WHERE other.digest = t.digest AND other.criterion_id = t.criterion_id
-              AND other.lease IS NOT NULL AND other.available_at > now())
-        ORDER BY is_question, id LIMIT 1
-      ) t
-      ORDER BY j.served_at NULLS FIRST, j.id LIMIT 1
-    ), served AS (
-      UPDATE judge_jobs SET served_at = clock_timestamp() WHERE id = (SELECT job_id FROM next)
-    )
-    UPDATE judge_tasks
-    SET lease = gen_random_uuid(), faults = faults + (lease IS NOT NULL)::int,
-        available_at = clock_timestamp() + make_interval(secs => ${LEASE_SECONDS}::int)
-    WHERE id = (SELECT id FROM next)
-    RETURNING id`;
-  if (!claimed) return null;
-  return tx.judgeTask.findUnique({ where: claimed, include: { job: true } });
+export type NewTask = Pick<Rows.JudgeTask, 'scenarioIds'> &
+  Partial<Pick<Rows.JudgeTask, 'digest' | 'criterionId'>>;
+
+/** Under the lock. */
+export async function addTasks(
+  tx: Tx,
+  { id: jobId, orgId }: Rows.JudgeJob,
+  topic: typeof JUDGE_CHECK | typeof JUDGE_QUESTION,
+  tasks: readonly NewTask[],
+): Promise<void> {
+  const isQuestion = topic === JUDGE_QUESTION;
+  const data = tasks.map((task) => ({ ...task, id: uuid(), orgId, jobId, isQuestion }));
+  await tx.judgeTask.createMany({ data });
+  await interleaveJobs(
+    tx,
+    { orgId, topic, payload: { jobId } },
+    data.map(({ id }) => id),
+  );
 }
 
-export async function renewLease(tx: Tx, { id, lease }: Task): Promise<void> {
-  await tx.$executeRaw`
-    UPDATE judge_tasks
-    SET available_at = clock_timestamp() + make_interval(secs => ${LEASE_SECONDS}::int)
-    WHERE id = ${id}::uuid AND lease = ${lease}::uuid`;
+/** Null once it has ended. The lock waits for an earlier worker's last change to it. */
+export function findTask(db: Database, queued: Job): Promise<Task | null> {
+  return db.inTenant(queued.orgId, async (tx) => {
+    await lockJudging(tx, queued.orgId);
+    const task = await tx.judgeTask.findUnique({
+      where: { id: queued.id },
+      include: { job: true },
+    });
+    return task && { ...task, queued };
+  });
 }
 
 /**
@@ -66,27 +56,22 @@ export async function renewLease(tx: Tx, { id, lease }: Task): Promise<void> {
  */
 export function whileHolding<T>(
   db: Database,
-  { id, lease, orgId }: Task,
+  { id, orgId, queued }: Task,
   work: (tx: Tx, job: Rows.JudgeJob) => Promise<T>,
-): Promise<T | null> {
+): Promise<T | undefined> {
   return db.inTenant(orgId, async (tx) => {
     await lockJudging(tx, orgId);
-    const job = await tx.judgeJob.findFirst({ where: { tasks: { some: { id, lease } } } });
-    return job && work(tx, job);
+    const job = await tx.judgeJob.findFirst({ where: { tasks: { some: { id } } } });
+    return job && (await holdsLease(tx, queued)) ? work(tx, job) : undefined;
   });
 }
 
-export async function putBack(
+export async function updateTask(
   tx: Tx,
   { id }: Task,
-  delayMs: number,
-  changes: Prisma.JudgeTaskUpdateManyMutationInput = {},
+  data: Partial<Pick<Task, 'scenarioIds' | 'isAsking' | 'attempts'>>,
 ): Promise<void> {
-  await tx.judgeTask.updateMany({ where: { id }, data: { ...changes, lease: null } });
-  await tx.$executeRaw`
-    UPDATE judge_tasks
-    SET available_at = clock_timestamp() + make_interval(secs => ${delayMs / 1000}::float8)
-    WHERE id = ${id}::uuid`;
+  await tx.judgeTask.updateMany({ where: { id }, data });
 }
 
 export async function endTask(tx: Tx, { id, jobId }: Task): Promise<void> {

@@ -33,7 +33,7 @@ export function queueCollection(
 @Injectable()
 export class CollectJob extends JobHandler {
   readonly topic = COLLECT;
-  readonly concurrency = 1;
+  readonly concurrency = 2;
 
   constructor(
     private readonly db: Database,

@@ -19,7 +19,7 @@ export async function queueDropOfPacks(tx: Tx, { id, orgId }: ProjectScope): Pro
 @Injectable()
 export class DropProjectJob extends JobHandler {
   readonly topic = DROP_PROJECT;
-  readonly concurrency = 1;
+  readonly concurrency = 2;
 
   constructor(private readonly packs: PackSweeper) {
     super();

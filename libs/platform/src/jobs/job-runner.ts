@@ -1,67 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { Queue, Worker } from 'bullmq';
-import { groupBy, messageOf, mustGet } from '#protocol';
+import { groupBy } from '#protocol';
 import { Config } from '../config/config.js';
 import { Database } from '../database/database.js';
-import { Prisma } from '../database/generated/client.js';
 import { Logger } from '../logging/logger.js';
 import { Metrics } from '../operations/metrics.js';
-import { type Continuation, JobHandler, notifyWorkers } from './outbox.js';
-import { OutboxRelay, type QueuedJob } from './outbox-relay.js';
+import { BatchJobHandler } from './job-handler.js';
+import { type Batch, LEASE_MS, Leases, RENEW_EVERY_MS } from './leases.js';
 import { RedisConnections } from './redis.js';
 import { findStalls, type QueueState } from './stalls.js';
-import { runSubscribers } from './subscribers.js';
+import { describeTopic, runSubscribers, slotsOfOneOrg, type Topic } from './subscribers.js';
+import { type TopicQueue, type Turn, TurnRelay } from './turn-relay.js';
+import { WorkerCount } from './worker-count.js';
 
-/** How soon a killed worker's job goes to another. Running a job twice is harmless. */
-const LOCK = { lockDuration: 10_000, stalledInterval: 2000 };
-const MAX_BACKOFF_SECONDS = 600;
+/** Apart from the queues of the first release, whose workers may still run during an upgrade. */
+const PREFIX = 'turns';
+/** A turn takes no more jobs after this long. Quick ones share the cost of going through the queue. */
+const TURN_MS = 100;
+/** Verification pauses between its turns. A longer pause means that it has nothing to do. */
+const QUIET_MS = 200;
+/** Background work then gets one batch, so that a worker that is never idle does not starve it. */
+const LONGEST_YIELD_MS = 10_000;
 
-type Activity = Omit<QueueState, 'waitingSince'>;
+type Served = TopicQueue &
+  Pick<QueueState, 'runningSince' | 'lastTakenAt'> & { lastEndedAt: number };
 
-/** Runs outbox jobs through BullMQ. Attempts and backoff are kept in Postgres, not in Redis. */
+/** The scheduler. BullMQ says whose turn it is, and Postgres which of that org's jobs is next. */
 @Injectable()
 export class JobRunner implements BeforeApplicationShutdown {
-  private readonly queues = new Map<string, Queue<QueuedJob>>();
-  private readonly workers: Worker<QueuedJob>[] = [];
-  private readonly activity: Activity[] = [];
-  private readonly relay: OutboxRelay;
+  private readonly served = new Map<string, Served>();
+  private readonly workers: Worker<Turn>[] = [];
   private readonly shutdown = new AbortController();
+  private readonly workerCount: WorkerCount;
+  private readonly leases: Leases;
+  private readonly relay: TurnRelay;
+  private renewal?: NodeJS.Timeout;
 
   constructor(
     private readonly config: Config,
     private readonly metrics: Metrics,
-    private readonly db: Database,
+    db: Database,
     private readonly redis: RedisConnections,
     private readonly logger: Logger,
     private readonly discovery: DiscoveryService,
   ) {
-    this.relay = new OutboxRelay(config, db, logger, this.queues);
+    this.workerCount = new WorkerCount(redis.shared);
+    this.leases = new Leases(db, this.shutdown.signal);
+    this.relay = new TurnRelay(config, db, logger, this.served, this.workerCount);
   }
 
   get topics(): string[] {
-    return [...this.queues.keys()];
+    return [...this.served.keys()];
+  }
+
+  private get queues(): Queue<Turn>[] {
+    return [...this.served.values()].map(({ queue }) => queue);
   }
 
   async start(): Promise<void> {
+    this.renewal = setInterval(() => {
+      this.leases.renewAll().catch((err: unknown) => {
+        this.logger.pino.warn({ err }, 'leases not renewed');
+      });
+    }, RENEW_EVERY_MS);
     const handlers = this.discovery
       .getProviders()
-      .flatMap(({ instance }) => (instance instanceof JobHandler ? [instance] : []));
-    for (const [topic, subscribers] of groupBy(handlers, (handler) => handler.topic)) {
-      this.register(topic, subscribers);
+      .flatMap(({ instance }) => (instance instanceof BatchJobHandler ? [instance] : []));
+    for (const [name, subscribers] of groupBy(handlers, (handler) => handler.topic)) {
+      this.serve(describeTopic(name, subscribers));
     }
-    await Promise.all(
-      [...this.queues.values(), ...this.workers].map((part) => part.waitUntilReady()),
-    );
+    await Promise.all([...this.queues, ...this.workers].map((part) => part.waitUntilReady()));
     this.relay.start();
   }
 
   async findStalls(): Promise<string[]> {
-    const readQueue = async (activity: Activity): Promise<QueueState> => {
-      const [first] = await mustGet(this.queues, activity.topic).getWaiting(0, 0);
-      return { ...activity, waitingSince: first?.timestamp ?? null };
+    const readQueue = async (topic: Served): Promise<QueueState> => {
+      const [first] = await topic.queue.getWaiting(0, 0);
+      return { ...topic, topic: topic.name, waitingSince: first?.timestamp ?? null };
     };
-    const queues = await Promise.all(this.activity.map(readQueue)).catch(() => null);
+    const queues = await Promise.all([...this.served.values()].map(readQueue)).catch(() => null);
     if (!queues) return ['Redis does not answer.'];
     const { lastRelayedAt } = this.relay;
     return findStalls({ lastRelayedAt, queues }, Date.now(), this.config.stallSeconds * 1000);
@@ -70,95 +89,81 @@ export class JobRunner implements BeforeApplicationShutdown {
   async beforeApplicationShutdown(): Promise<void> {
     this.shutdown.abort();
     await this.relay.stop();
-    await Promise.all([...this.workers, ...this.queues.values()].map((part) => part.close()));
+    await Promise.all([...this.workers, ...this.queues].map((part) => part.close()));
+    clearInterval(this.renewal);
   }
 
-  private register(topic: string, subscribers: JobHandler[]): void {
-    const concurrency = Math.min(...subscribers.map((one) => one.concurrency));
-    const queue = new Queue<QueuedJob>(topic, {
+  private serve(topic: Topic): void {
+    const { name, concurrency } = topic;
+    const queue = new Queue<Turn>(name, {
       connection: this.redis.shared,
+      prefix: PREFIX,
       // The worker checks it. Here a slow start would time the question out, and end the process.
       skipVersionCheck: true,
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
     });
-    const activity: Activity = { topic, concurrency, runningSince: [], lastTakenAt: Date.now() };
-    const run = (job: QueuedJob): Promise<void> =>
-      track(activity, () => this.process(topic, subscribers, job));
-    const worker = new Worker<QueuedJob>(topic, (job) => run(job.data), {
+    const served = { ...topic, queue, runningSince: [], lastTakenAt: Date.now(), lastEndedAt: 0 };
+    const run = (turn: Turn): Promise<void> => track(served, () => this.takeTurn(topic, turn));
+    const worker = new Worker<Turn>(name, ({ data }) => run(data), {
       connection: this.redis.openForWorker(),
+      prefix: PREFIX,
       concurrency,
-      ...LOCK,
+      lockDuration: LEASE_MS,
+      stalledInterval: 2000,
     });
-    const onError = (err: Error): void => this.logger.pino.warn({ err, topic }, 'queue error');
+    const onError = (err: Error): void => {
+      this.logger.pino.warn({ err, topic: name }, 'queue error');
+    };
     queue.on('error', onError);
-    worker.on('error', onError);
-    this.queues.set(topic, queue);
+    worker.on('error', onError).on('failed', (_, err) => onError(err));
+    // Only now can a turn of the same number join the back of the queue.
+    worker.on('completed', ({ data }) => this.relay.wake(data.orgId));
+    this.served.set(name, served);
     this.workers.push(worker);
-    this.activity.push(activity);
   }
 
-  private async process(
-    topic: string,
-    subscribers: JobHandler[],
-    { id, orgId }: QueuedJob,
-  ): Promise<void> {
-    const log = this.logger.pino.child({ job_id: id, topic, org_id: orgId });
+  private async takeTurn(topic: Topic, { orgId }: Turn): Promise<void> {
+    const endsAt = performance.now() + TURN_MS;
+    do {
+      if (topic.kind === 'background') await this.yieldToVerification();
+      if (this.shutdown.signal.aborted) return;
+      const slots = slotsOfOneOrg(topic, this.workerCount.value);
+      const batch = await this.leases.claim(orgId, topic, slots);
+      if (!batch) return;
+      await this.attempt(topic, batch);
+    } while (performance.now() < endsAt);
+  }
+
+  private async yieldToVerification(): Promise<void> {
+    const isBusy = ({ kind, runningSince, lastEndedAt }: Served): boolean =>
+      kind === 'verification' && (runningSince.length > 0 || Date.now() - lastEndedAt < QUIET_MS);
+    const limit = AbortSignal.any([this.shutdown.signal, AbortSignal.timeout(LONGEST_YIELD_MS)]);
+    while (!limit.aborted && [...this.served.values()].some(isBusy)) await sleep(QUIET_MS / 2);
+  }
+
+  private async attempt({ name: topic, subscribers }: Topic, batch: Batch): Promise<void> {
+    const [{ id, orgId }] = batch;
+    const fields = { job_id: id, jobs: batch.length, topic, org_id: orgId };
     const stopTimer = this.metrics.jobs.startTimer({ topic });
     try {
-      const payload = await this.beginAttempt(id, orgId);
-      if (payload === undefined) return;
-      const next = await runSubscribers(subscribers, {
-        id,
-        orgId,
-        payload,
-        signal: this.shutdown.signal,
-      });
-      const seconds = stopTimer({ outcome: 'done' });
-      if (next) {
-        await this.requeue(id, orgId, next);
-        return;
-      }
-      await this.db.query(orgId, Prisma.sql`DELETE FROM outbox WHERE id = ${id}`);
-      log.info({ ms: Math.round(seconds * 1000) }, 'job done');
+      const left = await runSubscribers(subscribers, batch);
+      await this.leases.finish(batch, left);
+      const ms = Math.round(stopTimer({ outcome: 'done' }) * 1000);
+      if (left.only.length < batch.length) this.logger.pino.info({ ...fields, ms }, 'job done');
     } catch (err) {
       stopTimer({ outcome: 'failed' });
-      log.error({ err }, 'job failed');
-      const data = { lastError: messageOf(err).slice(0, 1000) };
-      await this.db.inTenant(orgId, (tx) => tx.outboxJob.updateMany({ where: { id }, data }));
+      this.logger.pino.error({ ...fields, err }, 'job failed');
+      await this.leases.fail(batch, err);
     }
-  }
-
-  /** Under a new id, since BullMQ ignores an offer of the job that it is still running. */
-  private requeue(id: string, orgId: string, { againInMs }: Continuation): Promise<void> {
-    return this.db.inTenant(orgId, async (tx) => {
-      await tx.$executeRaw`
-        UPDATE outbox
-        SET id = gen_random_uuid(), attempts = 0, last_error = NULL,
-            due_at = next.at, owed_since = next.at
-        FROM (SELECT clock_timestamp() + make_interval(secs => ${againInMs / 1000}::float8)) next (at)
-        WHERE id = ${id}::uuid`;
-      if (againInMs === 0) await notifyWorkers(tx);
-    });
-  }
-
-  /** Backs off before the work, not after it, so that a job which kills its worker backs off too. */
-  private async beginAttempt(id: string, orgId: string): Promise<unknown> {
-    const [row] = await this.db.query<{ payload: unknown }>(
-      orgId,
-      Prisma.sql`
-        UPDATE outbox
-        SET attempts = attempts + 1,
-            due_at = now() + make_interval(secs => least(2 ^ least(attempts + 1, 20), ${MAX_BACKOFF_SECONDS}::int))
-        WHERE id = ${id}::uuid
-        RETURNING payload`,
-    );
-    return row?.payload;
   }
 }
 
-async function track(activity: Activity, work: () => Promise<void>): Promise<void> {
-  const started = (activity.lastTakenAt = Date.now());
-  const { runningSince } = activity;
+async function track(topic: Served, work: () => Promise<void>): Promise<void> {
+  const started = (topic.lastTakenAt = Date.now());
+  const { runningSince } = topic;
   runningSince.push(started);
-  await work().finally(() => runningSince.splice(runningSince.indexOf(started), 1));
+  await work().finally(() => {
+    runningSince.splice(runningSince.indexOf(started), 1);
+    topic.lastEndedAt = Date.now();
+  });
 }

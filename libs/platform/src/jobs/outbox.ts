@@ -1,38 +1,24 @@
+// What a feature does with jobs, in a transaction of its own.
 import { v7 as uuid } from 'uuid';
 import type { Tx } from '../database/database.js';
-import type { Prisma } from '../database/generated/client.js';
+import { Prisma } from '../database/generated/client.js';
+import type { Job } from './job-handler.js';
 
 export const OUTBOX_CHANNEL = 'rookery_outbox';
 
-export interface Job {
-  /** Of its outbox row. */
-  id: string;
+/** It names the org, or none outside a tenant. */
+const NOTIFY = Prisma.sql`SELECT pg_notify(${OUTBOX_CHANNEL}, current_setting('app.org'))`;
+
+interface Queue {
   orgId: string;
-  /** Ids only: a job's state lives in Postgres. */
-  payload: unknown;
-  /** Aborted when the worker shuts down. */
-  signal: AbortSignal;
+  topic: string;
 }
-
-/** Sends a job to the back of its queue, so that long work takes turns with the rest. */
-export interface Continuation {
-  againInMs: number;
-}
-
-/**
- * The worker runs each provider of this class, and several may share a topic. A job may repeat, so
- * finished work is a no-op.
- */
-export abstract class JobHandler {
-  abstract readonly topic: string;
-  abstract readonly concurrency: number;
-  abstract handle(job: Job): Promise<Continuation | undefined> | Promise<void>;
-}
+type Payload = Prisma.InputJsonObject;
 
 /** Records a job in the transaction that causes it. Workers hear of it when that commits. */
 export async function addToOutbox(
   tx: Tx,
-  job: { orgId: string; topic: string; payload: Prisma.InputJsonObject; dueAt?: Date },
+  job: Queue & { payload: Payload; dueAt?: Date },
 ): Promise<void> {
   const { orgId, topic, payload, dueAt = null } = job;
   await tx.$executeRaw`
@@ -41,7 +27,7 @@ export async function addToOutbox(
       SELECT ${uuid()}::uuid, ${orgId}::uuid, ${topic}, ${JSON.stringify(payload)}::jsonb, at, at
       FROM coalesce(${dueAt}::timestamptz, clock_timestamp()) at
     )
-    SELECT pg_notify(${OUTBOX_CHANNEL}, '')`;
+    ${NOTIFY}`;
 }
 
 /** For a caller that may ask again and again. Two at once may still both add it, which is harmless. */
@@ -55,39 +41,83 @@ export async function addToOutboxOnce(
 /** One job for each payload. */
 export async function addAllToOutbox(
   tx: Tx,
-  job: { orgId: string; topic: string },
-  payloads: readonly Prisma.InputJsonObject[],
+  { orgId, topic }: Queue,
+  payloads: readonly Payload[],
 ): Promise<void> {
   if (payloads.length === 0) return;
-  await tx.outboxJob.createMany({ data: payloads.map((payload) => ({ ...job, payload })) });
-  await notifyWorkers(tx);
+  await tx.$executeRaw`
+    WITH added AS (
+      INSERT INTO outbox (id, org_id, topic, payload)
+      SELECT gen_random_uuid(), ${orgId}::uuid, ${topic}, payload
+      FROM jsonb_array_elements(${JSON.stringify(payloads)}::jsonb) payload
+    )
+    ${NOTIFY}`;
+}
+
+/**
+ * One job for each id, as parts of one piece of work. They are spread among the org's waiting jobs
+ * in place of going behind them, so a small piece of work does not wait for a large one.
+ */
+export async function interleaveJobs(
+  tx: Tx,
+  { orgId, topic, payload }: Queue & { payload: Payload },
+  ids: readonly string[],
+): Promise<void> {
+  await tx.$executeRaw`
+    WITH front AS (
+      SELECT coalesce(min(priority), 0) AS priority FROM outbox
+      WHERE org_id = ${orgId}::uuid AND topic = ${topic} AND priority >= 0 AND due_at <= now()
+    ), added AS (
+      INSERT INTO outbox (id, org_id, topic, payload, priority)
+      SELECT id, ${orgId}::uuid, ${topic}, ${JSON.stringify(payload)}::jsonb, priority + place
+      FROM front, unnest(${ids}::uuid[]) WITH ORDINALITY AS part (id, place)
+    )
+    ${NOTIFY}`;
+}
+
+/** Puts the jobs with these payloads before the rest of their org's, since someone waits for them. */
+export async function expediteJobs(
+  tx: Tx,
+  topics: readonly string[],
+  payloads: readonly Payload[],
+): Promise<void> {
+  if (payloads.length === 0) return;
+  await tx.$executeRaw`
+    UPDATE outbox SET priority = -1
+    WHERE id IN (
+      SELECT id FROM outbox
+      WHERE topic = ANY (${topics}::text[]) AND priority >= 0 AND lease IS NULL
+        AND payload IN (SELECT jsonb_array_elements(${JSON.stringify(payloads)}::jsonb))
+      FOR UPDATE SKIP LOCKED
+    )`;
 }
 
 /** The org's jobs that are waiting or running. */
-export function countJobs(
-  tx: Tx,
-  topic: string,
-  payload?: Prisma.InputJsonObject,
-): Promise<number> {
-  return tx.outboxJob.count({ where: { topic, payload: payload && { equals: payload } } });
+export function countJobs(tx: Tx, topic: string, payload: Payload): Promise<number> {
+  return tx.outboxJob.count({ where: { topic, payload: { equals: payload } } });
 }
 
-/** Makes the org's jobs of a topic due now, unless they are backing off after a failure. */
-export async function hastenJobs(tx: Tx, topic: string): Promise<void> {
+/** False once the job was removed, or given to another worker because this one seemed dead. */
+export async function holdsLease(tx: Tx, { id, lease }: Job): Promise<boolean> {
+  return (await tx.outboxJob.count({ where: { id, lease } })) > 0;
+}
+
+export async function removeJobs(tx: Tx, ids: readonly string[]): Promise<void> {
+  await tx.$executeRaw`DELETE FROM outbox WHERE id = ANY (${ids}::uuid[])`;
+}
+
+/** Adds the job in place of any whose payload contains this one's. A running one is not repeated. */
+export async function replaceJob(tx: Tx, job: Queue & { payload: Payload }): Promise<void> {
   await tx.$executeRaw`
-    UPDATE outbox SET due_at = clock_timestamp()
-    WHERE id IN (SELECT id FROM outbox WHERE topic = ${topic} AND attempts = 0 FOR UPDATE SKIP LOCKED)`;
-  await notifyWorkers(tx);
-}
-
-export async function removeJob(tx: Tx, id: string): Promise<void> {
-  await tx.outboxJob.deleteMany({ where: { id } });
+    DELETE FROM outbox
+    WHERE topic = ${job.topic} AND payload @> ${JSON.stringify(job.payload)}::jsonb`;
+  await addToOutbox(tx, job);
 }
 
 /** Removes the other jobs with this one's topic and payload, unless they have been tried. */
 export async function removeCopiesOfJob(
   tx: Tx,
-  { id, topic, payload }: { id: string; topic: string; payload: Prisma.InputJsonObject },
+  { id, topic, payload }: { id: string; topic: string; payload: Payload },
 ): Promise<void> {
   await tx.outboxJob.deleteMany({
     where: { id: { not: id }, topic, attempts: 0, payload: { equals: payload } },
@@ -95,5 +125,5 @@ export async function removeCopiesOfJob(
 }
 
 export async function notifyWorkers(tx: Tx): Promise<void> {
-  await tx.$executeRaw`SELECT pg_notify(${OUTBOX_CHANNEL}, '')`;
+  await tx.$executeRaw(NOTIFY);
 }

@@ -1,17 +1,49 @@
-import type { Continuation, Job, JobHandler } from './outbox.js';
+import type { BatchJobHandler, Continuation, Job, JobKind } from './job-handler.js';
+
+/** The handlers of a topic, with the limits that suit them all. */
+export interface Topic {
+  name: string;
+  subscribers: readonly BatchJobHandler[];
+  concurrency: number;
+  orgConcurrency: number;
+  batchSize: number;
+  kind: JobKind;
+}
+
+export function describeTopic(name: string, subscribers: readonly BatchJobHandler[]): Topic {
+  const least = (limit: 'concurrency' | 'orgConcurrency' | 'batchSize'): number =>
+    Math.min(...subscribers.map((one) => one[limit]));
+  const has = (kind: JobKind): boolean => subscribers.some((one) => one.kind === kind);
+  return {
+    name,
+    subscribers,
+    concurrency: least('concurrency'),
+    orgConcurrency: least('orgConcurrency'),
+    batchSize: least('batchSize'),
+    kind: (['verification', 'ordinary'] as const).find(has) ?? 'background',
+  };
+}
+
+/** How many of all workers' slots one org may fill. The rest stay free for other orgs. */
+export function slotsOfOneOrg({ concurrency, orgConcurrency }: Topic, workers: number): number {
+  return Math.min(orgConcurrency, Math.max(1, Math.floor(concurrency * 0.75)) * workers);
+}
 
 /**
- * Gives a job to every subscriber of its topic. One that fails does not hold the others back, but
- * the job is then tried again for all of them, so each must treat finished work as a no-op.
+ * Gives jobs to every subscriber of their topic. One that fails does not hold the others back, but
+ * the jobs are then tried again for all of them, so each must treat finished work as a no-op.
  */
 export async function runSubscribers(
-  subscribers: readonly JobHandler[],
-  job: Job,
-): Promise<Continuation | undefined> {
-  const outcomes = await Promise.allSettled(subscribers.map(async (one) => one.handle(job)));
-  const delays = outcomes.flatMap((outcome) => {
+  subscribers: readonly BatchJobHandler[],
+  jobs: readonly [Job, ...Job[]],
+): Promise<Required<Continuation>> {
+  const outcomes = await Promise.allSettled(subscribers.map(async (one) => one.handleAll(jobs)));
+  const asked = outcomes.flatMap((outcome) => {
     if (outcome.status === 'rejected') throw outcome.reason;
-    return outcome.value ? [outcome.value.againInMs] : [];
+    return outcome.value ? [outcome.value] : [];
   });
-  return delays.length > 0 ? { againInMs: Math.min(...delays) } : undefined;
+  return {
+    againInMs: asked.length > 0 ? Math.min(...asked.map(({ againInMs }) => againInMs)) : 0,
+    only: [...new Set(asked.flatMap(({ only = jobs }) => only))],
+  };
 }

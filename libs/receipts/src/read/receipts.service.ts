@@ -10,6 +10,7 @@ import {
 } from '#protocol';
 import { locksAnySpec } from '../locks/lock-rows.js';
 import { type StoredReceipt, withFile } from '../verify/receipt-reader.js';
+import { expediteReceipt } from '../verify/verify-receipt.job.js';
 import { presentDetail, presentReceipt, WITHOUT_REPORT } from './present-receipt.js';
 
 @Injectable()
@@ -25,6 +26,8 @@ export class ReceiptsService {
       const paging = newestFirst(query);
       const where = { projectId: project.id, ...toFilter(query) };
       const rows = await tx.receipt.findMany({ ...paging.select(where), ...WITHOUT_REPORT });
+      // A gate waits by asking for its one receipt.
+      if (query.ids?.length === 1 && rows[0]) await expediteReceipt(tx, rows[0]);
       return paging.toPage(rows, (row) => presentReceipt(row, hasLocks));
     });
   }
@@ -36,6 +39,7 @@ export class ReceiptsService {
   /** One receipt that the caller may see, in a transaction of the caller's tenant. */
   async require(tx: Tx, caller: Principal, receiptId: string): Promise<ReceiptDetail> {
     const stored = await this.requireStored(tx, caller, receiptId);
+    await expediteReceipt(tx, stored.row);
     return presentDetail(stored, await locksAnySpec(tx, stored.row.projectId));
   }
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import {
   addAllToOutbox,
   Database,
+  expediteJobs,
   type Job,
   JobHandler,
   type Prisma,
@@ -16,6 +17,7 @@ import { purgedReceipt, ReceiptReader, withFile } from './receipt-reader.js';
 import { encodeReport } from './stored-report.js';
 
 const VERIFY_RECEIPT = 'receipt.verify';
+const REGRADE_RECEIPT = 'receipt.regrade';
 const Payload = z.object({ receiptId: Id });
 
 export async function queueVerification(
@@ -25,6 +27,15 @@ export async function queueVerification(
 ): Promise<void> {
   const payloads = receipts.map(({ id }) => ({ receiptId: id }));
   await addAllToOutbox(tx, { orgId, topic: VERIFY_RECEIPT }, payloads);
+}
+
+/** Puts it before the rest of its org's receipts, if it is still to be verified. */
+export async function expediteReceipt(
+  tx: Tx,
+  { id, verification }: Pick<Rows.Receipt, 'id' | 'verification'>,
+): Promise<void> {
+  if (verification !== 'pending') return;
+  await expediteJobs(tx, [VERIFY_RECEIPT, REGRADE_RECEIPT], [{ receiptId: id }]);
 }
 
 /** They are pending from this commit on, so no old pass is seen. */
@@ -60,7 +71,8 @@ export async function forgetReceipts(tx: Tx, ids: string[]): Promise<void> {
 @Injectable()
 export class VerifyReceiptJob extends JobHandler {
   readonly topic: string = VERIFY_RECEIPT;
-  readonly concurrency = 2;
+  readonly concurrency = 3;
+  override readonly kind = 'verification';
 
   constructor(
     private readonly db: Database,
@@ -90,7 +102,7 @@ export class VerifyReceiptJob extends JobHandler {
 /** Queued by a migration. Workers of the earlier release still run then, and must not take these. */
 @Injectable()
 export class RegradeReceiptJob extends VerifyReceiptJob {
-  override readonly topic = 'receipt.regrade';
+  override readonly topic = REGRADE_RECEIPT;
 }
 
 function toColumns(own: VerifiedReceipt, lock: Lock | null): Prisma.ReceiptUpdateManyMutationInput {

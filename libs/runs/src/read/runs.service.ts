@@ -16,6 +16,7 @@ import {
   type RunQuery,
 } from '#protocol';
 import { AgentsService, findAgent, findTree, listTreeFiles } from '#sync';
+import { expediteVerification } from '../verify/verify-again.js';
 import { presentFinding } from './finding-rows.js';
 import { presentRun, presentRunDetail } from './present-run.js';
 import {
@@ -82,7 +83,12 @@ export class RunsService {
   }
 
   async get(caller: Principal, runId: string, at: AtRevision): Promise<RunDetail> {
-    return presentRunDetail(await requireRunDetail(this.db, caller, runId, at));
+    const row = await requireRunDetail(this.db, caller, runId, at);
+    // This is how the gate, and every command that needs a run, waits for it.
+    if (row.verification === 'pending') {
+      await this.db.inTenant(caller.orgId, (tx) => expediteVerification(tx, [row.revision_id]));
+    }
+    return presentRunDetail(row);
   }
 
   async listRevisions(caller: Principal, runId: string, query: PageQuery): Promise<Page<Run>> {

@@ -35,7 +35,8 @@ export async function underCurrentRules<Revision extends Rows.RunRevision>(
 @Injectable()
 export class RegradeRunJob extends JobHandler {
   readonly topic = REGRADE_RUN;
-  readonly concurrency = 2;
+  readonly concurrency = 3;
+  override readonly kind = 'verification';
 
   constructor(private readonly verifier: VerifyRunJob) {
     super();
@@ -51,7 +52,7 @@ export class RegradeRunJob extends JobHandler {
 @Injectable()
 export class RegradeAllJob extends JobHandler {
   readonly topic = REGRADE_ALL;
-  readonly concurrency = 1;
+  readonly concurrency = 2;
 
   constructor(
     private readonly db: Database,

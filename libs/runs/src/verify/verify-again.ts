@@ -1,6 +1,14 @@
-import { addAllToOutbox, lock, type Tx } from '#platform';
+import { addAllToOutbox, expediteJobs, lock, type Tx } from '#platform';
 
 export const VERIFY_RUN = 'run.verify';
+
+export function expediteVerification(tx: Tx, revisionIds: readonly string[]): Promise<void> {
+  return expediteJobs(
+    tx,
+    [VERIFY_RUN],
+    revisionIds.map((revisionId) => ({ revisionId })),
+  );
+}
 
 export function lockVerification(tx: Tx, revisionId: string): Promise<void> {
   return lock(tx, `verify:${revisionId}`);

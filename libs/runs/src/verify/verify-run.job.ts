@@ -42,6 +42,7 @@ type Revision = Pick<Rows.Run, 'orgId' | 'projectId' | 'agentId' | 'localId' | '
 export class VerifyRunJob extends JobHandler {
   readonly topic = VERIFY_RUN;
   readonly concurrency = 4;
+  override readonly kind = 'verification';
 
   constructor(
     private readonly db: Database,

@@ -1,15 +1,24 @@
 import { Injectable } from '@nestjs/common';
 import { checkCase, listOpenQuestions, mergeCriteria } from '#core';
 import { caseOf } from '#formats';
-import { findModel } from '#models';
-import { Config, Database, Prisma, type Rows, type Tx } from '#platform';
+import { findModel, MeteredModel } from '#models';
+import { Config, type Continuation, Database, Prisma, type Rows, type Tx } from '#platform';
 import { groupBy, type JudgedCriterion } from '#protocol';
 import { TrialReader } from '#runs';
 import { readCriteria, saveCriteria } from '../results/judgement-store.js';
-import { openLanes } from './lanes.js';
 import { PatternThreads } from './pattern-threads.js';
 import { RegradeJudgementsJob } from './regrade.js';
-import { endTask, putBack, type Task, whileHolding } from './tasks.js';
+import { TaskJob } from './task-job.js';
+import {
+  addTasks,
+  endTask,
+  JUDGE_CHECK,
+  JUDGE_QUESTION,
+  type NewTask,
+  type Task,
+  updateTask,
+  whileHolding,
+} from './tasks.js';
 
 /** Slow patterns end the turn early, and the rest of the batch waits for another. */
 const TURN_MS = 3000;
@@ -22,16 +31,22 @@ interface Checked {
 
 /** Runs the checks that need no model on a batch of scenarios, and queues what does need one. */
 @Injectable()
-export class CheckStep {
+export class CheckJob extends TaskJob {
+  readonly topic = JUDGE_CHECK;
+  readonly concurrency = 4;
+
   constructor(
     private readonly config: Config,
-    private readonly db: Database,
+    protected readonly db: Database,
+    protected readonly model: MeteredModel,
     private readonly patterns: PatternThreads,
     private readonly trials: TrialReader,
     private readonly regrader: RegradeJudgementsJob,
-  ) {}
+  ) {
+    super();
+  }
 
-  async perform(task: Task): Promise<void> {
+  protected async perform(task: Task): Promise<Continuation | undefined> {
     // A stored Pass or Fail is kept below, so it must be one of today's rules.
     await this.regrader.regrade(
       task.orgId,
@@ -49,12 +64,11 @@ export class CheckStep {
         },
       });
       if (job.stop === null && questions.length > 0) {
-        const owner = { orgId: job.orgId, jobId: job.id, isQuestion: true };
-        await tx.judgeTask.createMany({ data: questions.map((one) => ({ ...owner, ...one })) });
-        await openLanes(tx, job.orgId, this.config.judge.orgConcurrency);
+        await addTasks(tx, job, JUDGE_QUESTION, questions);
       }
-      await (left.length > 0 ? putBack(tx, task, 0, { scenarioIds: left }) : endTask(tx, task));
+      await (left.length > 0 ? updateTask(tx, task, { scenarioIds: left }) : endTask(tx, task));
     });
+    return left.length > 0 ? { againInMs: 0 } : undefined;
   }
 
   /** `left` has the scenarios that there was no time for. */
@@ -77,11 +91,7 @@ export class CheckStep {
   }
 
   /** Returns the questions that are left for the model. */
-  private async save(
-    tx: Tx,
-    job: Rows.JudgeJob,
-    checked: readonly Checked[],
-  ): Promise<Pick<Rows.JudgeTask, 'scenarioIds' | 'digest' | 'criterionId'>[]> {
+  private async save(tx: Tx, job: Rows.JudgeJob, checked: readonly Checked[]): Promise<NewTask[]> {
     const hasModel = (await findModel(tx, job.orgId, this.config)) !== null;
     const stored = await readCriteria(
       tx,

@@ -12,6 +12,9 @@ import { loadTrialRecords, toTrialCase, trialFolderOfPath } from '#formats';
 import { batches, groupBy, type JudgedCriterion, sumBy, MIB } from '#protocol';
 import { errorCodeOf } from '#protocol/node';
 
+/** Even an idle machine does not give a process every millisecond. */
+const ENOUGH_WORK_MS = 0.9 * PATTERN_TIME_LIMIT_MS;
+
 /** Judges trials of a run on this machine, by the same checks as the server but with no model. */
 export async function checkLocally(
   source: FileSource,
@@ -35,12 +38,16 @@ export function createPatternRunner(): PatternRunner {
   const context = createContext({ evaluate: evaluatePattern });
   return (task) => {
     context.task = task;
-    try {
-      const answer: unknown = script.runInContext(context, { timeout: PATTERN_TIME_LIMIT_MS });
-      return Promise.resolve(answer as PatternAnswer);
-    } catch (error) {
-      if (errorCodeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-      return Promise.resolve({ kind: 'timeout' });
+    // Its limit is by the clock. If a busy machine left the pattern too little of that, it gets more.
+    for (let timeout = PATTERN_TIME_LIMIT_MS; ; timeout *= 2) {
+      const before = process.cpuUsage();
+      try {
+        return Promise.resolve(script.runInContext(context, { timeout }) as PatternAnswer);
+      } catch (error) {
+        if (errorCodeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+      }
+      const { user, system } = process.cpuUsage(before);
+      if ((user + system) / 1000 >= ENOUGH_WORK_MS) return Promise.resolve({ kind: 'timeout' });
     }
   };
 }

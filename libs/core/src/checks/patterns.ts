@@ -5,6 +5,7 @@ import { toUnicodeForm } from '../text/normalise.js';
 import { type Bans, readBans, withDotAll } from './pattern-bans.js';
 import { compilePattern, type UserPattern } from './pattern-syntax.js';
 
+/** Of processor time, so that an outcome does not depend on what else a machine is doing. */
 export const PATTERN_TIME_LIMIT_MS = 2000;
 
 const MAX_MATCH_LENGTH = 300;

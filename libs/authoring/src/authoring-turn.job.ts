@@ -13,6 +13,7 @@ import {
   Config,
   type Continuation,
   Database,
+  isOutage,
   type Job,
   JobHandler,
   Logger,
@@ -72,6 +73,8 @@ export class AuthoringTurnJob extends JobHandler {
       });
     } catch (err) {
       if (signal.aborted) return AT_ONCE;
+      // The scheduler tries again, and it costs the job none of its attempts.
+      if (isOutage(err)) throw err;
       this.logger.pino.error({ err, org_id: orgId, authoring_job_id: jobId }, 'authoring failed');
       return withJob((tx, job) => this.fail(tx, job, OWN_FAULT));
     }

@@ -10,6 +10,7 @@ export type * as Rows from './database/generated/client.js';
 export * from './database/migrate.js';
 export * from './http/api-controller.js';
 export * from './http/csv.js';
+export { isOutage } from './database/outages.js';
 export * from './http/paging.js';
 export * from './http/path-params.js';
 export * from './http/problem.js';

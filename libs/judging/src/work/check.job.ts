@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { checkCase, listOpenQuestions, mergeCriteria } from '#core';
 import { caseOf } from '#formats';
 import { findModel, MeteredModel } from '#models';
-import { Config, type Continuation, Database, Prisma, type Rows, type Tx } from '#platform';
+import { Config, type Continuation, Database, Logger, Prisma, type Rows, type Tx } from '#platform';
 import { groupBy, type JudgedCriterion } from '#protocol';
 import { TrialReader } from '#runs';
 import { readCriteria, saveCriteria } from '../results/judgement-store.js';
@@ -39,6 +39,7 @@ export class CheckJob extends TaskJob {
     private readonly config: Config,
     protected readonly db: Database,
     protected readonly model: MeteredModel,
+    protected readonly logger: Logger,
     private readonly patterns: PatternThreads,
     private readonly trials: TrialReader,
     private readonly regrader: RegradeJudgementsJob,

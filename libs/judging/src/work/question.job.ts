@@ -10,7 +10,7 @@ import {
   type ProviderFailure,
   retryDelayMs,
 } from '#models';
-import { Config, type Continuation, Database, type Rows, type Tx } from '#platform';
+import { Config, type Continuation, Database, Logger, type Rows, type Tx } from '#platform';
 import { TrialReader } from '#runs';
 import { pauseQuestions, stopJob } from '../jobs/job-state.js';
 import { closeQuestion, findOpenQuestion, mustWait } from './question-rows.js';
@@ -34,6 +34,7 @@ export class QuestionJob extends TaskJob {
     private readonly config: Config,
     protected readonly db: Database,
     protected readonly model: MeteredModel,
+    protected readonly logger: Logger,
     private readonly trials: TrialReader,
   ) {
     super();

@@ -1,14 +1,23 @@
 import type { MeteredModel } from '#models';
-import { type Continuation, type Database, type Job, JobHandler } from '#platform';
+import {
+  type Continuation,
+  type Database,
+  isOutage,
+  type Job,
+  JobHandler,
+  type Logger,
+} from '#platform';
 import { stopJob, survives } from '../jobs/job-state.js';
 import { callIdOf, endTask, findTask, type Task, updateTask, whileHolding } from './tasks.js';
 
 const MAX_ATTEMPTS = 5;
+const AFTER_AN_OUTAGE: Continuation = { againInMs: 2000 };
 
 /** What checks and questions share: a task that keeps failing ends its job, and holds no credits. */
 export abstract class TaskJob extends JobHandler {
   protected abstract readonly db: Database;
   protected abstract readonly model: MeteredModel;
+  protected abstract readonly logger: Logger;
 
   protected abstract perform(task: Task): Promise<Continuation | undefined>;
 
@@ -27,7 +36,10 @@ export abstract class TaskJob extends JobHandler {
         await updateTask(tx, task, { isAsking: false });
       });
       if (queued.signal.aborted) return { againInMs: 0 };
-      throw error;
+      if (!isOutage(error)) throw error;
+      // It says nothing about the task, and so must not use up its attempts.
+      this.logger.pino.warn({ err: error, judge_job_id: task.jobId }, 'judge task put off');
+      return AFTER_AN_OUTAGE;
     }
   }
 

@@ -42,7 +42,9 @@ export class Database implements OnApplicationShutdown {
   ): Promise<T> {
     return this.prisma.$transaction(
       async (tx) => {
-        await tx.$executeRaw(enterTenant(orgId));
+        // Postgres keeps the limit too, or a process that froze would hold its locks for ever.
+        await tx.$executeRaw`
+          ${enterTenant(orgId)}, set_config('idle_in_transaction_session_timeout', ${String(timeout)}, true)`;
         return work(tx);
       },
       { timeout, maxWait: CONNECT_TIMEOUT_MS },

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { z } from 'zod';
+import { AppError } from '#protocol';
 import { errorCodeOf } from '#protocol/node';
 
 /** Prisma's and the socket's, for a database that is away, busy or asking for a retry. */
@@ -50,4 +51,9 @@ export function isDatabaseOutage(thrown: unknown): boolean {
     CODES.includes(errorCodeOf(thrown)) ||
     (thrown instanceof Error && DRIVER_MESSAGES.test(thrown.message))
   );
+}
+
+/** The same, of the database or the object store. */
+export function isOutage(thrown: unknown): boolean {
+  return thrown instanceof AppError ? thrown.code === 'unavailable' : isDatabaseOutage(thrown);
 }

@@ -37,8 +37,8 @@ function treeAt(folder) {
   );
 }
 
-/** Syncs over HTTP, and gives the project's runs, newest first, once they are verified. */
-export async function syncRuns(org, workspace, { as = org, ...fields } = {}) {
+/** Syncs over HTTP, and waits for nothing. */
+export async function sendRuns(org, workspace, { as = org, ...fields } = {}) {
   const { api, agent, project } = workspace;
   await org.post('/v1/projects', { local_id: project });
   const paths = readdirSync(workspace.path(`${agent}/runs`)).map((id) => `${agent}/runs/${id}`);
@@ -53,6 +53,12 @@ export async function syncRuns(org, workspace, { as = org, ...fields } = {}) {
     const runs = batch.map((path, index) => ({ path, tree: trees[index].ref }));
     await as.post(`${api}/sync/runs`, { runs, ...fields });
   }
+}
+
+/** Gives the project's runs, newest first, once they are verified. */
+export async function syncRuns(org, workspace, options) {
+  const { api } = workspace;
+  await sendRuns(org, workspace, options);
   const isVerified = async () =>
     (await org.list(`${api}/runs?verification=pending&limit=1`)).length === 0;
   await vi.waitUntil(isVerified, { timeout: 60_000, interval: 100 });

@@ -21,7 +21,8 @@ export function sha256(data: Uint8Array | string): string {
 
 /** The `code` of a Node system error, such as ENOENT. */
 export function errorCodeOf(error: unknown): unknown {
-  return error instanceof Error && 'code' in error ? error.code : undefined;
+  // Not by `instanceof`: an error from a `node:vm` context is of that context's class.
+  return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
 }
 
 export const packCodec = new PackCodec({

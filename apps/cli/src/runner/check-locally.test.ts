@@ -16,3 +16,15 @@ it("does not count the time that the process stood still against a pattern's lim
   };
   expect(await createPatternRunner()(task)).toMatchObject({ kind: 'matched' });
 });
+
+it('stops a pattern that would never end', async () => {
+  const reply = `${'a'.repeat(60)}c`;
+  const task = {
+    kind: 'regex',
+    pattern: { source: '^(a+)+b', flags: '' },
+    rule: 'last',
+    turns: [reply],
+    reply,
+  };
+  expect(await createPatternRunner()(task)).toEqual({ kind: 'timeout' });
+});

@@ -1,7 +1,7 @@
 import { asName, type Fields, toYaml, valueOf } from '#core';
 import { definitionKindOf } from '#formats';
 import { sha256 } from '#protocol/node';
-import type { Suite } from '../runner/suite.js';
+import { stemOf, type Suite } from '../runner/suite.js';
 import { listEntries, readFields, readSmallFile } from '../workspace/folders.js';
 import { writeFiles } from '../workspace/write-workspace.js';
 import { decodeText } from './decode-text.js';
@@ -80,8 +80,4 @@ export function idsAfter(prefix: string, taken: readonly DefinitionOnDisk[]): ()
   const names = taken.flatMap(({ id, file }) => [id, stemOf(file)]);
   let last = Math.max(0, ...names.map((name) => Number(numbered.exec(name)?.[1] ?? 0)));
   return () => `${prefix}-${String(++last).padStart(3, '0')}`;
-}
-
-function stemOf(file: string): string {
-  return file.replace(/^.*\/|\.ya?ml$/gi, '');
 }

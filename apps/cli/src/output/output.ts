@@ -29,7 +29,8 @@ export class Output {
   /** A table whose headings are the keys of its rows. */
   list(rows: readonly Record<string, string | number>[], whenEmpty: string): void {
     const [first] = rows;
-    this.say(first ? table(Object.keys(first), rows.map(Object.values)) : whenEmpty);
+    const cells = rows.map((row) => Object.values(row));
+    this.say(first ? table(Object.keys(first), cells) : whenEmpty);
   }
 
   event(event: string, fields: object): void {

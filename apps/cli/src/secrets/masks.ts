@@ -1,10 +1,6 @@
-export const REDACTION_MARK = 'ROOKERY_REDACTED';
+import type { Span } from '#core';
 
-/** Byte offsets, with `end` excluded. */
-export interface Span {
-  start: number;
-  end: number;
-}
+export const REDACTION_MARK = 'ROOKERY_REDACTED';
 
 /**
  * Overwrites the masked parts of a chunk that starts at `offset` of its file. The length stays,

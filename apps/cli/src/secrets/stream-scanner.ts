@@ -1,6 +1,6 @@
+import type { Span } from '#core';
 import { CHUNK_BYTES } from '#protocol';
 import { type Detection, MAX_SECRET_BYTES } from '#secrets';
-import type { Span } from './masks.js';
 import { toScanText } from './scan-text.js';
 
 export interface Secret {

@@ -1,8 +1,8 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
-import type { ListedFile } from '#core';
+import type { ListedFile, Span } from '#core';
 import { CHUNK_BYTES, chunkCount, chunkSize, type ManifestFile } from '#protocol';
 import { sha256 } from '#protocol/node';
-import { applyMasks, REDACTION_MARK, type Span } from '../secrets/masks.js';
+import { applyMasks, REDACTION_MARK } from '../secrets/masks.js';
 import type { ChunkCache } from './chunk-cache.js';
 
 const MARK_BYTES = Buffer.from(REDACTION_MARK);

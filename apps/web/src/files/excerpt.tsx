@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { findQuoteSpans } from '#core';
+import { findQuoteSpans, type Span } from '#core';
 import type { FileEntry } from '#protocol';
 import { Loaded } from '../ui/states';
 import { Notice } from '../ui/status';
-import { decode, type Span, useFile } from './use-file';
+import { decode, useFile } from './use-file';
 
 /** How much is shown on each side of a quote. */
 const CONTEXT = 20_000;

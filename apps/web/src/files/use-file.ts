@@ -1,4 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { Span } from '#core';
 import { type FileEntry, parseExactJson } from '#protocol';
 import { ApiError, fetchOk } from '../api/client';
 import { queryClient } from '../api/queries';
@@ -8,12 +9,6 @@ import { IS_LOCAL, onServer } from '../shell/environment';
 export const FILE_KEY = 'file';
 
 const PURGE_CHECK_MS = 30_000;
-
-/** Bytes or characters. `end` is just past the last. */
-export interface Span {
-  start: number;
-  end: number;
-}
 
 /** Reads a file, or a span of it, and keeps only what `read` makes of the bytes. `key` names that. */
 export function useFile<T>(

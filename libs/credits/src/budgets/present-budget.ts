@@ -1,6 +1,6 @@
 import { type Names, readNames } from '#identity';
 import type { Tx } from '#platform';
-import { type Budget, formatCredits, toCredits } from '#protocol';
+import { type Budget, formatCredits, formatMicro, toCredits } from '#protocol';
 import { endOfMonth } from '../calendar.js';
 import { remainingOf, thresholdReached } from '../ledger/limits.js';
 import { type BudgetLimit, isRefusing } from './budget-limits.js';
@@ -35,7 +35,7 @@ export function presentBudget(limit: BudgetLimit, names: Names): Budget {
     return { ...figures, state: 'exhausted', warning: `${name} is used up: ${spent}.` };
   }
   if (isRefusing(limit)) {
-    const cost = formatCredits(toCredits(Number(budget.refusedAmount)));
+    const cost = formatMicro(Number(budget.refusedAmount));
     const warning = `${name} is refusing calls: ${spent}, and a call may cost ${cost}.`;
     return { ...figures, state: 'exhausted', warning };
   }

@@ -1,6 +1,6 @@
 import { operatorIn, recordAudit } from '#identity';
 import type { Tx } from '#platform';
-import { formatCredits, MAX_CREDITS, toCredits, toMicro } from '#protocol';
+import { formatMicro, MAX_CREDITS, toCredits, toMicro } from '#protocol';
 import { type Account, post } from './account.js';
 
 export interface Funding {
@@ -21,12 +21,14 @@ export async function fund(tx: Tx, account: Account, funding: Funding): Promise<
   if (earlier) {
     if (Number(earlier.amount) === amount) return false;
     throw new Error(
-      `This key was used for ${show(Number(earlier.amount))} credits. Choose another.`,
+      `This key was used for ${formatMicro(Number(earlier.amount))} credits. Choose another.`,
     );
   }
   if (balance + amount < 0) {
-    const held = reserved > 0 ? ` Calls under way hold another ${show(reserved)}.` : '';
-    throw new Error(`The balance is ${show(balance)} credits, and cannot go below 0.${held}`);
+    const held = reserved > 0 ? ` Calls under way hold another ${formatMicro(reserved)}.` : '';
+    throw new Error(
+      `The balance is ${formatMicro(balance)} credits, and cannot go below 0.${held}`,
+    );
   }
   if (balance + reserved + amount > toMicro(MAX_CREDITS)) {
     throw new Error(`An org can hold at most ${MAX_CREDITS} credits.`);
@@ -38,8 +40,4 @@ export async function fund(tx: Tx, account: Account, funding: Funding): Promise<
     details: { amount: toCredits(amount), note: note ?? null, entry: account.lastEntry },
   });
   return true;
-}
-
-function show(micro: number): string {
-  return formatCredits(toCredits(micro));
 }

@@ -1,6 +1,6 @@
 import { readNames } from '#identity';
 import type { Tx } from '#platform';
-import { formatCredits, toCredits } from '#protocol';
+import { formatMicro } from '#protocol';
 import { announceExhaustion } from '../alerts/announce.js';
 import { type BudgetLimit, noteRefusal, readBudgetsOf } from '../budgets/budget-limits.js';
 import { describeBudget, presentBudget } from '../budgets/present-budget.js';
@@ -51,7 +51,7 @@ export async function refuse(
     : NAMES[limit.scope === 'balance' ? 'balance' : 'cap'];
   const remaining = remainingOf(isExhausted ? { ...limit, reserved: 0 } : limit);
   const message = [
-    `${name} has ${show(remaining)} credits left, and the next call may cost ${show(amount)}.`,
+    `${name} has ${formatMicro(remaining)} credits left, and the next call may cost ${formatMicro(amount)}.`,
     isExhausted ? remedyFor(limit.scope) : 'It waits for the calls that are under way.',
   ].join(' ');
   if (isExhausted && limit.scope !== 'invocation') {
@@ -66,8 +66,4 @@ function remedyFor(scope: LimitScope): string {
   if (scope === 'balance') return "Ask the server's operator to grant credits.";
   if (scope === 'invocation') return 'Run it again, with a larger budget or none.';
   return 'An admin can raise it on the Credits page or with `rookery budget set`; it starts again next month.';
-}
-
-function show(micro: number): string {
-  return formatCredits(toCredits(micro));
 }

@@ -1,14 +1,6 @@
-import { Body, Delete, Get, Param, Patch, Query } from '@nestjs/common';
-import { ApiController, Responds } from '#platform';
-import {
-  Member,
-  MemberChanges,
-  MemberParams,
-  MemberQuery,
-  type Page,
-  pageOf,
-  RemovedMember,
-} from '#protocol';
+import { Body, Delete, Get, Patch, Query } from '@nestjs/common';
+import { ApiController, MemberId, Responds } from '#platform';
+import { Member, MemberChanges, MemberQuery, type Page, pageOf, RemovedMember } from '#protocol';
 import { Caller } from '../access/authentication.js';
 import { Requires } from '../access/declare-access.js';
 import type { Principal } from '../access/principal.js';
@@ -31,10 +23,7 @@ export class MembersController {
   @Get('members/:member')
   @Requires('member:read')
   @Responds('One member', Member)
-  get(
-    @Caller() caller: Principal,
-    @Param({ schema: MemberParams }) { member }: MemberParams,
-  ): Promise<Member> {
+  get(@Caller() caller: Principal, @MemberId() member: string): Promise<Member> {
     return this.members.get(caller, member);
   }
 
@@ -43,7 +32,7 @@ export class MembersController {
   @Responds("Change a member's role", Member)
   update(
     @Caller() caller: Principal,
-    @Param({ schema: MemberParams }) { member }: MemberParams,
+    @MemberId() member: string,
     @Body({ schema: MemberChanges }) { role }: MemberChanges,
   ): Promise<Member> {
     return this.members.setRole(caller, member, role);
@@ -52,10 +41,7 @@ export class MembersController {
   @Delete('members/:member')
   @Requires('member:manage')
   @Responds('Remove a member, with their tokens and sign-ins', RemovedMember)
-  remove(
-    @Caller() caller: Principal,
-    @Param({ schema: MemberParams }) { member }: MemberParams,
-  ): Promise<RemovedMember> {
+  remove(@Caller() caller: Principal, @MemberId() member: string): Promise<RemovedMember> {
     return this.members.remove(caller, member);
   }
 

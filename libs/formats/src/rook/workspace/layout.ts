@@ -1,7 +1,6 @@
 import { MAX_NAME_LENGTH } from '#protocol';
 
 export const WORKSPACE_FOLDER = '.testmuai/rook';
-export const SETTINGS_FILE = 'settings.json';
 export const PROJECT_FILE = 'project.yaml';
 export const AGENT_FILE = 'agent.yaml';
 export const FINDINGS_FILE = 'findings.yaml';

@@ -1,5 +1,5 @@
 import { Body, Delete, Get, Post, Query } from '@nestjs/common';
-import { ApiController, pathParam, Responds } from '#platform';
+import { ApiController, InvitationName, Responds } from '#platform';
 import {
   Invitation,
   InvitationQuery,
@@ -7,14 +7,11 @@ import {
   NewInvitation,
   type Page,
   pageOf,
-  Text,
 } from '#protocol';
 import { Caller } from '../../access/authentication.js';
 import { Requires } from '../../access/declare-access.js';
 import type { Principal } from '../../access/principal.js';
 import { InvitationsService } from './invitations.service.js';
-
-const InvitationName = pathParam('invitation', Text.describe('Its id, or the invited address'));
 
 @ApiController('Sign-in', 'v1/invitations')
 export class InvitationsController {

@@ -1,6 +1,6 @@
-import { Param, Post } from '@nestjs/common';
-import { ApiController, Config, Database, Responds } from '#platform';
-import { MemberLink, MemberParams } from '#protocol';
+import { Post } from '@nestjs/common';
+import { ApiController, Config, Database, MemberId, Responds } from '#platform';
+import { MemberLink } from '#protocol';
 import { Caller } from '../../access/authentication.js';
 import { Requires } from '../../access/declare-access.js';
 import type { Principal } from '../../access/principal.js';
@@ -21,9 +21,9 @@ export class MemberLinksController {
   async create(
     @Caller() caller: Principal,
     @CallingSignIn() signInId: string | null,
-    @Param({ schema: MemberParams }) params: MemberParams,
+    @MemberId() idOrEmail: string,
   ): Promise<MemberLink> {
-    const link = await createMemberLink(this.db, this.config, caller, params.member, signInId);
+    const link = await createMemberLink(this.db, this.config, caller, idOrEmail, signInId);
     const { member, url, expiresAt } = link;
     return { member: presentMember(member), url, expires_at: expiresAt.toISOString() };
   }

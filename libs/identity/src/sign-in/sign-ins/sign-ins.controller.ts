@@ -1,13 +1,11 @@
 import { Delete, Get, Query } from '@nestjs/common';
-import { ApiController, pathParam, Responds } from '#platform';
-import { Id, type Page, pageOf, SignIn, SignInQuery } from '#protocol';
+import { ApiController, Responds, SignInId } from '#platform';
+import { type Page, pageOf, SignIn, SignInQuery } from '#protocol';
 import { Caller } from '../../access/authentication.js';
 import { Requires } from '../../access/declare-access.js';
 import type { Principal } from '../../access/principal.js';
 import { SignInsService } from './sign-ins.service.js';
 import { CallingSignIn } from './signed-in.js';
-
-const SignInId = pathParam('sign_in', Id);
 
 @ApiController('Sign-in', 'v1/sign-ins')
 export class SignInsController {

@@ -19,7 +19,6 @@ export const Member = namedObject('Member', {
 export type Member = z.infer<typeof Member>;
 
 export const MemberParams = z.object({ member: Name.describe('The id or the email address') });
-export type MemberParams = z.infer<typeof MemberParams>;
 
 export const ProjectMemberParams = ProjectParams.extend(MemberParams.shape);
 export type ProjectMemberParams = z.infer<typeof ProjectMemberParams>;

@@ -18,6 +18,10 @@ export function formatCredits(credits: number): string {
   return credits.toFixed(6).replace(/\.?0+$/, '');
 }
 
+export function formatMicro(micro: number): string {
+  return formatCredits(toCredits(micro));
+}
+
 const SignedCredits = z
   .number()
   .min(-MAX_CREDITS, `must be at least -${MAX_CREDITS}`)

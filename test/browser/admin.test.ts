@@ -240,6 +240,17 @@ it('adds a webhook, rotates its secret, and retries a delivery', async () => {
   await submit('Try now');
   await expectText(rowsOf('Deliveries'), /Delivered\s+2/);
   await expectAccessible(page);
+
+  await click('Add a webhook');
+  await fill({ Address: `${url}unguessable` });
+  await page.getByLabel('Format').selectOption('slack');
+  await page.getByLabel('The gate passes').uncheck();
+  await submit('Add');
+  await expectText(
+    rowsOf('Webhooks').last(),
+    /Slack message for the whole org: gate.blocked, gate.partial/,
+  );
+  expect(await page.content()).not.toContain('unguessable');
 });
 
 it('fits a phone, and is readable in the dark', async () => {

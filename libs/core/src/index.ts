@@ -22,6 +22,7 @@ export * from './gate/candidates.js';
 export * from './gate/decide.js';
 export * from './gate/facts.js';
 export * from './gate/needed-trials.js';
+export { OBJECTIONS } from './gate/objection.js';
 export * from './gate/origin-rules.js';
 export * from './gate/pool.js';
 export * from './gate/receipt-evidence.js';

@@ -14,6 +14,7 @@ import {
 import { Id, messageOf, readRetryAfterMs } from '#protocol';
 import { DELIVERY_TOPIC, TEST_EVENT } from './deliveries.js';
 import { nextAttemptAt } from './retry-policy.js';
+import { readSlackError } from './slack-message.js';
 import { openSecret } from './webhook-secrets.js';
 
 const TIMEOUT_MS = 10_000;
@@ -77,33 +78,43 @@ export class DeliverWebhookJob extends JobHandler {
     return next ? againAt(next) : undefined;
   }
 
-  private async send(webhook: Rows.Webhook, { id, body }: Rows.WebhookDelivery): Promise<Answer> {
-    const now = new Date();
-    const response = await this.outbound.fetchWithin({ timeoutMs: TIMEOUT_MS })(webhook.url, {
+  private async send(webhook: Rows.Webhook, delivery: Rows.WebhookDelivery): Promise<Answer> {
+    const secret = openSecret(this.secrets, webhook);
+    const isSlack = webhook.format === 'slack';
+    const post = this.outbound.fetchWithin({ timeoutMs: TIMEOUT_MS });
+    const response = await post(isSlack ? secret : webhook.url, {
       method: 'POST',
       headers: {
         'content-type': 'application/json',
         'user-agent': `Rookery/${VERSION}`,
-        'webhook-id': id,
-        'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
-        'webhook-signature': new Signer(openSecret(this.secrets, webhook)).sign(id, now, body),
+        ...(!isSlack && sign(secret, delivery)),
       },
-      body,
+      body: delivery.body,
     });
+    const { ok, status, headers } = response;
+    const cause = isSlack && !ok ? await readSlackError(response) : null;
     // Only the status counts, so a body that breaks off is no failure.
     await response.body?.cancel().catch(() => undefined);
-    const { ok, status, headers } = response;
     const hint = status >= 300 && status < 400 ? ' Redirects are not followed.' : '';
     return {
       status,
       retryAfterMs: readRetryAfterMs(Object.fromEntries(headers)),
-      error: ok ? null : `The receiver answered ${status}.${hint}`,
+      error: ok ? null : `The receiver answered ${status}${cause ? ` (${cause})` : ''}.${hint}`,
     };
   }
 }
 
 function againAt(time: Date): Continuation {
   return { againInMs: time.getTime() - Date.now() };
+}
+
+function sign(secret: string, { id, body }: Rows.WebhookDelivery): Record<string, string> {
+  const now = new Date();
+  return {
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+    'webhook-signature': new Signer(secret).sign(id, now, body),
+  };
 }
 
 function noAnswer(error: unknown): Answer {

@@ -1,37 +1,41 @@
 import { v7 as uuid } from 'uuid';
 import { addToOutbox, replaceJob, type Rows, type Tx } from '#platform';
 import type { WebhookEventType } from '#protocol';
+import { toSlackMessage } from './slack-message.js';
 
 export const DELIVERY_TOPIC = 'webhook.deliver';
 
 /** Sent on request, and tried once: someone is waiting for the outcome. */
 export const TEST_EVENT = 'webhook.test';
 
-type Recipient = Pick<Rows.Webhook, 'id' | 'orgId'>;
+type Recipient = Pick<Rows.Webhook, 'id' | 'orgId' | 'format'>;
+
+export interface EventData {
+  /** All that a person needs to read. */
+  message: string;
+  /** The page that shows more. */
+  url?: string;
+  [field: string]: unknown;
+}
 
 export interface WebhookEvent<Type = WebhookEventType> {
   type: Type;
   timestamp: Date;
-  data: object;
-}
-
-/** Owes the event to each of the org's webhooks that wants it, once this transaction commits. */
-export async function publishEvent(tx: Tx, orgId: string, event: WebhookEvent): Promise<void> {
-  // Locked, or removing a webhook at this moment would fail the transaction that caused the event.
-  const webhooks = await tx.$queryRaw<Recipient[]>`
-    SELECT id, org_id AS "orgId" FROM webhooks
-    WHERE org_id = ${orgId}::uuid AND ${event.type} = ANY (events) FOR KEY SHARE`;
-  for (const webhook of webhooks) await addDelivery(tx, webhook, event);
+  /** Absent for an event of the whole org. */
+  projectId?: string;
+  data: EventData;
 }
 
 export async function addDelivery(
   tx: Tx,
-  { id: webhookId, orgId }: Recipient,
-  { type, timestamp, data }: WebhookEvent<string>,
+  { id: webhookId, orgId, format }: Recipient,
+  { type, timestamp, projectId, data }: WebhookEvent<string>,
 ): Promise<Rows.WebhookDelivery> {
-  const body = JSON.stringify({ type, timestamp, data });
+  const body = JSON.stringify(
+    format === 'slack' ? toSlackMessage(data) : { type, timestamp, data },
+  );
   const delivery = await tx.webhookDelivery.create({
-    data: { id: uuid(), orgId, webhookId, type, body, nextAttemptAt: timestamp },
+    data: { id: uuid(), orgId, webhookId, projectId, type, body, nextAttemptAt: timestamp },
   });
   await addToOutbox(tx, jobOf(delivery));
   return delivery;

@@ -1,2 +1,2 @@
-export { publishEvent } from './deliveries.js';
 export { EventJobsModule, EventsModule } from './events.module.js';
+export { type News, publishEvent, publishNews } from './publish.js';

@@ -1,6 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { type Idempotency, once, type Principal, recordAudit } from '#identity';
+import {
+  type Idempotency,
+  once,
+  type Principal,
+  ProjectsService,
+  recordAudit,
+  requirePermission,
+} from '#identity';
 import {
   Database,
   isUuid,
@@ -22,16 +29,17 @@ import {
   type Page,
   type PageQuery,
   type Webhook,
-  WebhookEventType,
   type WebhookWithSecret,
 } from '#protocol';
-import { openSecret, sealNewSecret } from './webhook-secrets.js';
+import { isAlert, withDefaults } from './subscription.js';
+import { openSecret, sealNewSecret, sealUrl } from './webhook-secrets.js';
 
 @Injectable()
 export class WebhooksService {
   constructor(
     private readonly db: Database,
     private readonly outbound: OutboundClient,
+    private readonly projects: ProjectsService,
     private readonly secrets: SecretBox,
   ) {}
 
@@ -54,7 +62,11 @@ export class WebhooksService {
 
   rotateSecret(caller: Principal, key: Idempotency, given: string): Promise<WebhookWithSecret> {
     return this.db.inTenant(caller.orgId, async (tx) => {
-      const { id } = await requireWebhook(tx, given);
+      const { id, format } = await requireWebhook(tx, given);
+      if (format === 'slack') {
+        const detail = "A Slack webhook's secret is its URL. Add the new URL, and remove this one.";
+        throw new AppError('invalid_request', detail);
+      }
       await once(tx, caller, key, Id, async () => {
         const data = { sealedSecret: sealNewSecret(this.secrets, id) };
         await audit(tx, caller, 'rotate', await tx.webhook.update({ where: { id }, data }));
@@ -76,25 +88,37 @@ export class WebhooksService {
 
   private async create(tx: Tx, caller: Principal, given: NewWebhook): Promise<string> {
     const { orgId } = caller;
+    const { format, events } = withDefaults(given);
+    // Or a token could read through a webhook what it may not ask for.
+    if (!events.every(isAlert)) requirePermission(caller, 'evidence:read');
+    const projectIds = new Set<string>();
+    for (const name of given.projects ?? []) {
+      projectIds.add((await this.projects.require(tx, caller, name)).id);
+    }
+    const id = uuid();
+    const address =
+      format === 'slack'
+        ? sealUrl(this.secrets, id, given.url)
+        : { url: given.url, sealedSecret: sealNewSecret(this.secrets, id) };
+
     await lock(tx, `webhooks:${orgId}`);
     const others = await tx.webhook.findMany({ where: { orgId } });
-    if (others.some(({ url }) => url === given.url)) {
+    if (others.some(({ url }) => url === address.url)) {
       throw new AppError('webhook_exists', 'The org has a webhook with this URL.');
     }
     if (others.length >= MAX_WEBHOOKS) {
       throw new AppError('too_many_webhooks', `An org can have ${MAX_WEBHOOKS} webhooks.`);
     }
-    const id = uuid();
-    const events = [...new Set(given.events ?? WebhookEventType.options)];
     const webhook = await tx.webhook.create({
-      data: { id, orgId, url: given.url, events, sealedSecret: sealNewSecret(this.secrets, id) },
+      data: { id, orgId, format, events, projectIds: [...projectIds], ...address },
     });
     await audit(tx, caller, 'add', webhook);
     return id;
   }
 
   private reveal(webhook: Rows.Webhook): WebhookWithSecret {
-    return { ...present(webhook), secret: openSecret(this.secrets, webhook) };
+    const secret = webhook.format === 'slack' ? null : openSecret(this.secrets, webhook);
+    return { ...present(webhook), secret };
   }
 }
 
@@ -109,10 +133,10 @@ function audit(tx: Tx, caller: Principal, verb: string, webhook: Rows.Webhook): 
   return recordAudit(tx, caller, {
     action: `webhook.${verb}`,
     target: { type: 'webhook', id: webhook.id, name: new URL(webhook.url).host },
-    details: { events: webhook.events },
+    details: { events: webhook.events, format: webhook.format, project_ids: webhook.projectIds },
   });
 }
 
-function present({ id, url, events, createdAt }: Rows.Webhook): Webhook {
-  return { id, url, events, created_at: createdAt.toISOString() };
+function present({ id, url, format, events, projectIds, createdAt }: Rows.Webhook): Webhook {
+  return { id, url, format, events, project_ids: projectIds, created_at: createdAt.toISOString() };
 }

@@ -14,6 +14,7 @@ import { JudgeJobsService } from './jobs/judge-jobs.service.js';
 import { HostedAssessor } from './results/hosted-assessor.js';
 import { JudgementsController } from './results/judgements.controller.js';
 import { JudgementsService } from './results/judgements.service.js';
+import { AnnounceReviewsJob } from './reviews/announce-reviews.job.js';
 import { ReviewsController } from './reviews/reviews.controller.js';
 import { ReviewsService } from './reviews/reviews.service.js';
 import { CheckJob } from './work/check.job.js';
@@ -28,6 +29,7 @@ import { RegradeJudgementsJob } from './work/regrade.js';
   exports: [Assessor],
   providers: [
     { provide: Assessor, useClass: HostedAssessor },
+    AnnounceReviewsJob,
     AutoJudgeJob,
     CheckJob,
     QuestionJob,

@@ -1,13 +1,13 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
-import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { sql } from '../../support/instance.ts';
 import { seedOrg } from '../../support/seed-org.ts';
 import { scratchFolder } from '../../support/processes.ts';
 import { startSideInstance } from '../../support/side-instance.ts';
+import { runFiles } from '../../support/rook-files.ts';
+import { gatedProject, runId } from '../gate/gating.ts';
 import { connect, CREDIT, openBooks } from './books.ts';
+import { startReceiver } from './receiver.ts';
 
 const folder = scratchFolder();
 let instance, db;
@@ -22,20 +22,6 @@ afterAll(async () => {
   await db?.onApplicationShutdown();
   await instance?.stop();
 });
-
-/** Gives these answers in turn, and then 204. */
-async function startReceiver(answers = []) {
-  const received = [];
-  const server = createServer(async (request, response) => {
-    received.push({ path: request.url, headers: request.headers, body: await text(request) });
-    const status = answers.shift() ?? 204;
-    if (status === 'hang up') request.socket.destroy();
-    else response.writeHead(status, { location: '/elsewhere' }).end();
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return { url: `http://127.0.0.1:${server.address().port}/hook`, received };
-}
 
 const verify = (secret, { body, headers }) => new Webhook(secret).verify(body, headers);
 
@@ -141,6 +127,203 @@ describe('a webhook', () => {
     const { url } = await startReceiver();
     const { body } = await org.request('POST', '/v1/webhooks', { body: { url } });
     expect(body.code).toBe('url_not_allowed');
+  });
+});
+
+describe("a project's events", () => {
+  const at = (letter, branch = 'main') => ({
+    commit: letter.repeat(40),
+    branch,
+    default_branch: 'main',
+    pull_request: branch !== 'main',
+  });
+
+  /** A webhook, and what it has been owed so far. An event is owed by the time its cause is answered. */
+  async function listen(org, request) {
+    const { url, received } = await startReceiver();
+    const webhook = await org.post('/v1/webhooks', { url, ...request });
+    const owed = async () =>
+      (await org.list(`/v1/webhooks/${webhook.id}/deliveries`)).map(({ type }) => type).reverse();
+    const bodies = () => received.map((one) => verify(webhook.secret, one));
+    return { owed, bodies };
+  }
+
+  async function openTeam() {
+    const org = await seedOrg(instance);
+    const project = await gatedProject(org);
+    let day = 0;
+    const gateCommit = async (results, git, request = {}) => {
+      if (results) await project.send(results, { id: runId(++day), git });
+      const checkout = { ci: false, commit: git.commit, committed_at: null, tracked: false };
+      return org.post(`${project.api}/decisions`, { checkout, ...request });
+    };
+    return { org, project, gateCommit };
+  }
+
+  it('tell each change of a verdict once, and never pass a part for the whole', async () => {
+    const { org, project, gateCommit } = await openTeam();
+    const all = await listen(org, { events: ['gate.blocked', 'gate.passed', 'gate.partial'] });
+    const blocks = await listen(org, { events: ['gate.blocked'] });
+    const asReleased = await listen(org, {});
+    const git = at('a', 'fix');
+
+    const blocked = await gateCommit(['Pass', 'Fail'], git);
+    await Promise.all([gateCommit(null, git), gateCommit(null, git)]);
+    await gateCommit(null, git, { only: ['SC-001'] });
+    await gateCommit(null, git);
+    expect(await all.owed()).toEqual(['gate.blocked', 'gate.partial']);
+
+    await project.setPolicy({ min_pass_rate: 0.5 });
+    await Promise.all([gateCommit(null, git), gateCommit(null, git)]);
+    await project.setPolicy({ min_pass_rate: 1 });
+    await gateCommit(null, git);
+    expect((await all.owed()).slice(2)).toEqual(['gate.passed', 'gate.blocked']);
+    expect(await blocks.owed()).toEqual(['gate.blocked', 'gate.blocked']);
+    expect(await asReleased.owed()).toEqual([]);
+
+    await expect.poll(() => blocks.bodies().length).toBe(2);
+    const { data } = blocks.bodies().find((one) => one.data.decision_id === blocked.id);
+    expect(data).toMatchObject({
+      version: 1,
+      org: org.slug,
+      project: { id: project.id },
+      url: blocked.url,
+      commit: git.commit,
+      branch: 'fix',
+      exit_code: 2,
+      message: expect.stringMatching(/blocked commit a{12} of fix[^]*1 of 2.\nfailed: SC-002$/),
+    });
+    expect(data.reasons).toEqual([
+      { code: 'failed', agent: 'helper', profile: expect.any(String), scenario_id: 'SC-002' },
+    ]);
+  });
+
+  it('tell a regression of the default branch once, and a removal that waits for an admin', async () => {
+    const { org, gateCommit } = await openTeam();
+    const { owed, bodies } = await listen(org, {
+      events: ['regression.found', 'retirement.needed'],
+    });
+    await gateCommit(['Fail', 'Pass'], at('0'));
+    await gateCommit(['Pass', 'Pass'], at('a'));
+    await gateCommit(null, at('0'));
+    await gateCommit(['Fail', 'Fail'], at('b', 'try'));
+    expect(await owed()).toEqual([]);
+
+    await gateCommit(['Pass', 'Fail'], at('c'));
+    await gateCommit(['Pass', 'Fail'], at('d'));
+    expect(await owed()).toEqual(['regression.found']);
+    await gateCommit(['Pass', 'Pass'], at('e'));
+    await gateCommit(['Pass', 'Fail'], at('f'));
+    await gateCommit(['Pass'], at('1', 'trim'));
+    await gateCommit(['Pass'], at('2', 'trim'));
+    expect(await owed()).toEqual(['regression.found', 'regression.found', 'retirement.needed']);
+    await expect
+      .poll(() => bodies().map(({ data }) => data.scenarios))
+      .toMatchObject(Array(3).fill([{ agent: 'helper', scenario_id: 'SC-002' }]));
+  });
+
+  it('tell once that a result waits for a review', async () => {
+    const { org, project } = await openTeam();
+    const { owed, bodies } = await listen(org, { events: ['review.needed'] });
+    const acceptance_criteria = [
+      { statement: 'It says so.', check: 'regex', params: { pattern: 'never said' } },
+    ];
+    const run = await project.sendFiles(
+      runFiles({ results: [{ criteria: ['Pass'], snapshot: { acceptance_criteria } }] }),
+    );
+    await org.post(`/v1/runs/${run.id}/judge-jobs`);
+    await expect
+      .poll(bodies)
+      .toMatchObject([{ data: { run_id: run.id, open: 1, results: [{ scenario_id: 'SC-001' }] } }]);
+
+    await org.post(`/v1/runs/${run.id}/judge-jobs`);
+    await expect
+      .poll(() => sql(instance, `SELECT id FROM outbox WHERE topic = 'reviews.announce'`))
+      .toEqual([]);
+    expect(await owed()).toEqual(['review.needed']);
+  });
+
+  it('of a restricted project reach only a webhook that names it', async () => {
+    const { org, project, gateCommit } = await openTeam();
+    const other = await gatedProject(org);
+    await org.request('PATCH', project.api, { body: { restricted: true } });
+    const wide = await listen(org, { events: ['gate.passed'] });
+    const named = await listen(org, { projects: [project.id] });
+
+    await gateCommit(['Pass'], at('a'));
+    await other.decide(await other.send(['Pass']));
+    for (const [{ owed, bodies }, { id }] of [
+      [wide, other],
+      [named, project],
+    ]) {
+      expect(await owed()).toEqual(['gate.passed']);
+      await expect.poll(bodies).toMatchObject([{ data: { project: { id } } }]);
+    }
+  });
+
+  it('are not for a token that may not read the evidence', async () => {
+    const org = await seedOrg(instance);
+    const { secret: token } = await org.post('/v1/tokens', {
+      name: 'money',
+      scopes: ['credits:manage'],
+      all_projects: true,
+    });
+    const { url } = await startReceiver();
+    const add = async (events) =>
+      (
+        await org.request('POST', '/v1/webhooks', {
+          headers: { authorization: `Bearer ${token}` },
+          body: { url, events },
+        })
+      ).status;
+    expect([await add(['gate.blocked']), await add(['budget.threshold'])]).toEqual([403, 201]);
+  });
+
+  it('leave the decision as it is when they cannot be stored', async () => {
+    const { org, gateCommit } = await openTeam();
+    const { owed } = await listen(org, { events: ['gate.passed'] });
+    await sql(
+      instance,
+      'ALTER TABLE webhook_deliveries ADD CONSTRAINT broken CHECK (false) NOT VALID',
+    );
+    const decision = await gateCommit(['Pass'], at('a')).finally(() =>
+      sql(instance, 'ALTER TABLE webhook_deliveries DROP CONSTRAINT broken'),
+    );
+    expect(await org.get(`/v1/decisions/${decision.id}`)).toMatchObject({ decision: 'pass' });
+    expect(await owed()).toEqual([]);
+    await gateCommit(null, at('a'));
+    expect(await owed()).toEqual(['gate.passed']);
+  });
+
+  it('go to Slack as text, at a URL that is never shown or stored in the clear', async () => {
+    const { org, project, gateCommit } = await openTeam();
+    const receiver = await startReceiver([
+      [200, 'ok'],
+      [410, 'channel_is_archived'],
+    ]);
+    const url = `${receiver.url}/services/T0/B0/unguessable`;
+    const add = `webhook add ${url} --events gate.blocked --format slack --project ${project.id}`;
+    const { webhook } = await org.run(folder, add);
+    expect(webhook).toMatchObject({ format: 'slack', secret: null, project_ids: [project.id] });
+
+    const decision = await gateCommit(['Fail'], at('a', '<!channel>@here'));
+    await expect.poll(() => receiver.received.length).toBe(1);
+    const [{ path, body }] = receiver.received;
+    expect(path).toBe(new URL(url).pathname);
+    expect(JSON.parse(body).text).toContain('blocked commit aaaaaaaaaaaa of ‹!channel›＠here');
+    expect(body.match(/<.*?>/g)).toEqual([`<${decision.url}|Open in Rookery>`]);
+
+    const tested = await org.text(folder, `webhook test ${webhook.id}`);
+    expect(tested.stdout).toContain('answered 410 (channel_is_archived).');
+    const again = await org.request('POST', '/v1/webhooks', { body: { url, format: 'slack' } });
+    expect(again.body.code).toBe('webhook_exists');
+    const rotated = await org.request('POST', `/v1/webhooks/${webhook.id}/rotate`);
+    expect(rotated.body.code).toBe('invalid_request');
+    const shown = [webhook, await org.list('/v1/webhooks')];
+    for (const table of ['webhooks', 'webhook_deliveries', 'idempotent_writes', 'audit_events']) {
+      shown.push(await sql(instance, `SELECT * FROM ${table}`));
+    }
+    expect(JSON.stringify(shown)).not.toContain('unguessable');
   });
 });
 

@@ -72,5 +72,7 @@ async function announce(tx: Tx, account: Account, alert: Alert): Promise<void> {
     data: { orgId, occasion, type, data, createdAt: now },
     skipDuplicates: true,
   });
-  if (count === 1) await publishEvent(tx, orgId, { type, timestamp: now, data });
+  if (count === 0) return;
+  const projectId = data.budget?.scope === 'project' ? data.budget.subject_id : undefined;
+  await publishEvent(tx, orgId, { type, timestamp: now, projectId, data });
 }

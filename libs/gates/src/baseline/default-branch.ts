@@ -136,6 +136,18 @@ export class DefaultBranch {
     return [...new Set(latest.map(({ profileId }) => profileId))];
   }
 
+  /** Whether every one of these revisions is the branch's own. */
+  async has(revisions: readonly Pick<RecentRun, 'id' | 'revision'>[]): Promise<boolean> {
+    const uploads = await listRecentRuns(this.tx, this.agent.id, {
+      ids: revisions.map(({ id }) => id),
+    });
+    for (const { id, revision } of revisions) {
+      const run = uploads.find((one) => one.id === id && one.revision === revision);
+      if (!run?.isEvidence || !(await this.belongs(run))) return false;
+    }
+    return true;
+  }
+
   /** Each scenario as the first of these runs that tried it has it. */
   async mergeScenarios(runs: readonly Source[]): Promise<PastScenario[]> {
     const byRevision = new Map(runs.map((run) => [run.revisionId, run]));

@@ -17,7 +17,7 @@ import {
   readOrgSlug,
   readProject,
 } from '#identity';
-import { Config, Database, type Tx } from '#platform';
+import { Config, Database, Logger, type Tx } from '#platform';
 import {
   type Actor,
   AppError,
@@ -39,6 +39,7 @@ import { sha256 } from '#protocol/node';
 import { ReceiptsService } from '#receipts';
 import { listOtherVersions, type RevisionRow, type RunRow, RunsService } from '#runs';
 import { holdOffErasing } from '#sync';
+import { announceDecision } from '../announce/announce-decision.js';
 import { SigningKeys } from '../attestation/signing-keys.js';
 import { chooseAround, chooseForCommit } from '../evidence/choose-runs.js';
 import { asCommitFacts, gatherCommitFacts, type Gathered } from '../evidence/commit-facts.js';
@@ -69,6 +70,7 @@ export class GateService {
   constructor(
     private readonly config: Config,
     private readonly db: Database,
+    private readonly logger: Logger,
     private readonly projects: ProjectsService,
     private readonly runs: RunsService,
     private readonly receipts: ReceiptsService,
@@ -223,6 +225,7 @@ export class GateService {
     const owner = { org, project: { id: projectId, local_id: localId } };
     const envelope = await this.keys.sign(tx, toStatement(decision, owner, sha256));
     await saveDecision(tx, org.id, decision, envelope);
+    await announceDecision(tx, this.logger, { orgId, decision, tighten: question.request.tighten });
     return id;
   }
 }

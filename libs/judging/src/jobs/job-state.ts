@@ -1,6 +1,7 @@
 // Every function here needs the org's judging lock.
 import { removeJobs, type Tx } from '#platform';
 import type { JudgeJobStatus } from '#protocol';
+import { announceReviews } from '../reviews/announce-reviews.job.js';
 
 export type Stop = Exclude<JudgeJobStatus, 'running' | 'done'>;
 
@@ -28,11 +29,12 @@ export async function stopJob(tx: Tx, id: string, stop: Stop, message: string): 
 }
 
 export async function finishIfDone(tx: Tx, id: string): Promise<void> {
-  const { count } = await tx.judgeJob.updateMany({
+  const [finished] = await tx.judgeJob.updateManyAndReturn({
     where: { id, finishedAt: null, tasks: { none: {} } },
     data: { finishedAt: new Date() },
   });
-  if (count === 0) return;
+  if (!finished) return;
+  await announceReviews(tx, finished);
   // Every reply is charged, so a job that spent nothing got none.
   await tx.judgeJob.updateMany({
     where: { id, stop: null, spent: 0, providerFailures: { gt: 0 } },

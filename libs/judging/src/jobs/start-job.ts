@@ -3,6 +3,7 @@ import { type Actor, batches, groupBy, MIB, sumBy } from '#protocol';
 import { isOwed, readJudgedResults } from '../results/judged-results.js';
 import { lockJudging } from '../judging-lock.js';
 import { addTasks, JUDGE_CHECK } from '../work/tasks.js';
+import { announceReviews } from '../reviews/announce-reviews.job.js';
 
 const CHECKS_AT_ONCE = { maxItems: 100, maxWeight: 8 * MIB };
 
@@ -40,7 +41,10 @@ export async function startJob(
       finishedAt: owed.length === 0 ? new Date() : null,
     },
   });
-  if (owed.length === 0) return job;
+  if (owed.length === 0) {
+    await announceReviews(tx, job);
+    return job;
+  }
 
   const tasks = [
     ...batches(owed, {

@@ -1,5 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
-import { BudgetScope, LedgerKind, WebhookEventType } from '#protocol';
+import { BudgetScope, LedgerKind, WebhookEventType, WebhookFormat } from '#protocol';
 import type { Invoke } from '../../context.js';
 import { wholeNumber } from '../options.js';
 import { listAlerts, listBudgets, removeBudget, setBudget } from './budgets.js';
@@ -72,6 +72,12 @@ function addWebhookCommands(webhook: Command, run: Invoke): void {
     .command('add <url>')
     .description('add a webhook, and print its signing secret')
     .option('--events <list>', `any of ${WebhookEventType.options.join(', ')}`, listOption)
+    .addOption(
+      new Option('--format <format>', 'signed JSON, or a Slack message').choices(
+        WebhookFormat.options,
+      ),
+    )
+    .option('--projects <list>', 'only these (default: all that are not restricted)', listOption)
     .action(run(webhooks.addWebhook));
   webhook
     .command('test <id>')

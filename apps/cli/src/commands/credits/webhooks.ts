@@ -1,18 +1,42 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Webhook, WebhookDelivery, WebhookWithSecret } from '#protocol';
+import {
+  Project,
+  Webhook,
+  WebhookDelivery,
+  type WebhookFormat,
+  WebhookWithSecret,
+} from '#protocol';
 import type { CommandResult, Context } from '../../context.js';
 import { clip, plain, table } from '../../output/text.js';
 import { route, Server } from '../../server/server.js';
+import { requireHostedProject } from '../choose-hosted-project.js';
 
 const WAIT_MS = 30_000;
 const POLL_MS = 250;
 
+interface WebhookOptions {
+  events?: string[];
+  format?: WebhookFormat;
+  projects?: string[];
+}
+
 export async function listWebhooks(context: Context): Promise<CommandResult> {
-  const webhooks = await Server.connect(context).list(Webhook, '/v1/webhooks');
-  const rows = webhooks.map(({ id, url, events }) => [id, clip(url, 70), plain(events.join(', '))]);
+  const server = Server.connect(context);
+  const webhooks = await server.list(Webhook, '/v1/webhooks');
+  const namesAny = webhooks.some(({ project_ids: ids }) => ids.length > 0);
+  const projects = namesAny ? await server.list(Project, '/v1/projects') : [];
+  const nameOf = (id: string): string =>
+    projects.find((project) => project.id === id)?.local_id ?? '(deleted)';
+  const rows = webhooks.map(({ id, url, format, events, project_ids: ids }) => [
+    id,
+    clip(url, 70),
+    format,
+    plain(ids.map(nameOf).join(', ')) || 'all',
+    plain(events.join(', ')),
+  ]);
   context.out.say(
     rows.length > 0
-      ? table(['Id', 'URL', 'Events'], rows)
+      ? table(['Id', 'URL', 'Format', 'Projects', 'Events'], rows)
       : 'There is no webhook. `rookery webhook add URL` adds one.',
   );
   return { ok: true, webhooks };
@@ -21,11 +45,14 @@ export async function listWebhooks(context: Context): Promise<CommandResult> {
 export async function addWebhook(
   context: Context,
   url: string,
-  { events }: { events?: string[] },
+  { events, format, projects }: WebhookOptions,
 ): Promise<CommandResult> {
-  const server = Server.connect(context);
-  const webhook = await server.post(WebhookWithSecret, '/v1/webhooks', { url, events });
-  context.out.say(`Added the webhook ${webhook.id}.`);
+  if (context.options.project !== undefined) {
+    projects = [(await requireHostedProject(context)).info.id, ...(projects ?? [])];
+  }
+  const body = { url, events, format, projects };
+  const webhook = await Server.connect(context).post(WebhookWithSecret, '/v1/webhooks', body);
+  context.out.say(plain(`Added the webhook ${webhook.id}, for ${webhook.events.join(', ')}.`));
   return showSecret(context, webhook);
 }
 
@@ -99,6 +126,7 @@ async function attempt(context: Context, id: string, path: string): Promise<Comm
 }
 
 function showSecret({ out }: Context, webhook: WebhookWithSecret): CommandResult {
-  out.say(`Its signing secret is shown only now:\n${plain(webhook.secret)}`);
+  const { secret } = webhook;
+  if (secret !== null) out.say(`Its signing secret is shown only now:\n${plain(secret)}`);
   return { ok: true, webhook };
 }

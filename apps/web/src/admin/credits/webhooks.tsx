@@ -4,17 +4,17 @@ import type { Webhook, WebhookWithSecret } from '#protocol';
 import { api, body } from '../../api/client';
 import { useWholeList } from '../../api/lists';
 import { useGet } from '../../api/queries';
-import { ConfirmButton, DialogButton, FormDialog } from '../../ui/dialogs';
-import { useFields } from '../../ui/fields';
+import { ConfirmButton, DialogButton } from '../../ui/dialogs';
 import { useFilters } from '../../ui/filters';
-import { TextInput } from '../../ui/inputs';
 import { withQuery } from '../../ui/links';
 import { Section, TextLink } from '../../ui/page';
 import { Empty, Loaded } from '../../ui/states';
 import { ACTIONS, DataTable } from '../../ui/table';
 import { Caption } from '../../ui/text';
+import { useProjectChoices } from '../projects';
 import { type Secret, ShownOnce } from '../shown-once';
 import { Deliveries, DELIVERIES, DeliveryState, isBeingSent } from './deliveries';
+import { FORMATS, WebhookDialog } from './webhook-dialog';
 
 type OnSecret = (made: WebhookWithSecret) => void;
 
@@ -23,16 +23,16 @@ export function Webhooks(): ReactNode {
   const chosen = useFilters().text('webhook');
   const opened = webhooks.data?.find(({ id }) => id === chosen);
   const [secret, setSecret] = useState<Secret | null>(null);
-  const show: OnSecret = (made) =>
-    setSecret({ title: `The signing secret for ${made.url}`, text: made.secret });
+  const show: OnSecret = ({ url, secret: text }) =>
+    setSecret(text === null ? null : { title: `The signing secret for ${url}`, text });
   return (
     <>
       <Section
         title="Webhooks"
-        about="Each alert is posted to these addresses, signed as Standard Webhooks."
+        about="Gate decisions, work that waits for a person and budget alerts are posted to these addresses."
         actions={
           <DialogButton primary label="Add a webhook">
-            <WebhookDialog onSecret={show} />
+            <WebhookDialog onAdded={show} />
           </DialogButton>
         }
       >
@@ -56,22 +56,15 @@ export function Webhooks(): ReactNode {
   );
 }
 
-function WebhookDialog(props: { onSecret: OnSecret }): ReactNode {
-  const { values, field } = useFields({ url: '' });
-  const add = async (): Promise<void> =>
-    props.onSecret(await body(api.POST('/v1/webhooks', { body: values })));
-  return (
-    <FormDialog title="Add a webhook" action="Add" onSubmit={add}>
-      <TextInput required data-autofocus type="url" label="Address" {...field('url')} />
-    </FormDialog>
-  );
-}
-
-function Address({ id, url, events }: Webhook): ReactNode {
+function Address({ id, url, format, events, project_ids: ids }: Webhook): ReactNode {
+  const choices = useProjectChoices();
+  const names = ids.map((one) => choices.find(({ value }) => value === one)?.label ?? one);
   return (
     <div className="evidence">
       <TextLink to={withQuery('/admin/alerts', { webhook: id })}>{url}</TextLink>
-      <Caption>{events.join(', ')}</Caption>
+      <Caption>
+        {FORMATS[format]} for {names.join(', ') || 'the whole org'}: {events.join(', ')}
+      </Caption>
     </div>
   );
 }
@@ -82,7 +75,7 @@ function LastDelivery({ id }: Webhook): ReactNode {
   return last ? <DeliveryState {...last} /> : '–';
 }
 
-function Actions({ id, url, onSecret }: Webhook & { onSecret: OnSecret }): ReactNode {
+function Actions({ id, url, format, onSecret }: Webhook & { onSecret: OnSecret }): ReactNode {
   const params = { path: { webhook: id } };
   const rotate = async (): Promise<void> =>
     onSecret(await body(api.POST('/v1/webhooks/{webhook}/rotate', { params })));
@@ -96,15 +89,19 @@ function Actions({ id, url, onSecret }: Webhook & { onSecret: OnSecret }): React
       >
         <span className="evidence">It goes to {url}.</span>
       </ConfirmButton>
-      <ConfirmButton
-        danger
-        label="Rotate secret"
-        title="Replace the signing secret?"
-        action="Rotate"
-        onSubmit={rotate}
-      >
-        <span className="evidence">From now on, {url} needs the new one to check a delivery.</span>
-      </ConfirmButton>
+      {format === 'signed' && (
+        <ConfirmButton
+          danger
+          label="Rotate secret"
+          title="Replace the signing secret?"
+          action="Rotate"
+          onSubmit={rotate}
+        >
+          <span className="evidence">
+            From now on, {url} needs the new one to check a delivery.
+          </span>
+        </ConfirmButton>
+      )}
       <ConfirmButton
         danger
         label="Remove"

@@ -1,28 +1,56 @@
 import { z } from 'zod';
-import { Count, Id, PageQuery, Text, Timestamp } from '../common.js';
+import { Count, Id, Name, PageQuery, Text, Timestamp } from '../common.js';
 import { AlertType } from './budgets.js';
 
 export const MAX_WEBHOOKS = 10;
 
-export const WebhookEventType = z.enum(AlertType.options);
+export const WebhookEventType = z.enum([
+  'gate.blocked',
+  'gate.passed',
+  'gate.partial',
+  'regression.found',
+  'review.needed',
+  'retirement.needed',
+  ...AlertType.options,
+]);
 export type WebhookEventType = z.infer<typeof WebhookEventType>;
+
+export const WebhookFormat = z.enum(['signed', 'slack']);
+export type WebhookFormat = z.infer<typeof WebhookFormat>;
 
 export const NewWebhook = z.strictObject({
   url: Text.pipe(z.url({ protocol: /^https?$/, normalize: true, error: 'must be an http(s) URL' })),
-  events: z.array(WebhookEventType).min(1).max(20).optional().describe('Default: all of them'),
+  events: z
+    .array(WebhookEventType)
+    .min(1)
+    .max(20)
+    .optional()
+    .describe('Default: all of them for Slack or with `projects`, else the three alerts'),
+  format: WebhookFormat.optional().describe("Default: `slack` for Slack's own URLs, else `signed`"),
+  projects: z
+    .array(Name)
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('By hosted or local id. Default: all that are not restricted'),
 });
 export type NewWebhook = z.infer<typeof NewWebhook>;
 
 export const Webhook = z.object({
   id: Id,
-  url: z.string(),
+  url: z.string().describe('For Slack, only its origin and a digest'),
+  format: WebhookFormat.default('signed'),
   events: z.array(z.string()),
+  project_ids: z.array(Id).default([]).describe('Empty for the whole org'),
   created_at: Timestamp,
 });
 export type Webhook = z.infer<typeof Webhook>;
 
 export const WebhookWithSecret = Webhook.extend({
-  secret: z.string().describe('For a Standard Webhooks library. It is not shown again'),
+  secret: z
+    .string()
+    .nullable()
+    .describe('For a Standard Webhooks library. It is not shown again. Null for Slack'),
 });
 export type WebhookWithSecret = z.infer<typeof WebhookWithSecret>;
 

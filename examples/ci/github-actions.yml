@@ -54,6 +54,11 @@ jobs:
     if: ${{ always() && !github.event.pull_request.head.repo.fork }}
     runs-on: ubuntu-latest
     timeout-minutes: 10
+    permissions:
+      contents: read
+      id-token: write
+      # For --comment.
+      pull-requests: write
     steps:
       # With the history, the gate sees what this commit takes out of the default branch's suite.
       - uses: actions/checkout@v4
@@ -71,7 +76,9 @@ jobs:
           sha256sum --check rookery.mjs.sha256
 
       - name: Gate
-        run: node "$RUNNER_TEMP/rookery.mjs" gate --junit gate/junit.xml --attestation gate/attestation.json
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: node "$RUNNER_TEMP/rookery.mjs" gate --comment --junit gate/junit.xml --attestation gate/attestation.json
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -36,7 +36,9 @@ agent-gate:
     # With the history, the gate knows which of the default branch's scenarios this commit had.
     GIT_DEPTH: 0
   script:
-    - node rookery.mjs gate --junit gate/junit.xml --summary gate/summary.md --attestation gate/attestation.json
+    # The job's own token cannot comment. Store a project access token (scope api, role Reporter) as
+    # the masked variable GITLAB_TOKEN. Without it the gate only warns.
+    - node rookery.mjs gate --comment --junit gate/junit.xml --summary gate/summary.md --attestation gate/attestation.json
   artifacts:
     when: always
     paths:

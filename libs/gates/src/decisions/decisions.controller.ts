@@ -3,6 +3,7 @@ import { Caller, type Principal, Requires } from '#identity';
 import { ApiController, DecisionId, ProjectId, Responds } from '#platform';
 import {
   Decision,
+  DecisionChanges,
   DecisionQuery,
   DecisionSummary,
   DsseEnvelope,
@@ -31,6 +32,16 @@ export class DecisionsController {
   @Responds('One decision, with every reason', Decision)
   get(@Caller() caller: Principal, @DecisionId() decision: string): Promise<Decision> {
     return this.decisions.get(caller, decision);
+  }
+
+  @Get('decisions/:decision/changes')
+  @Requires('evidence:read')
+  @Responds("A decision's outcomes against the present baselines", DecisionChanges)
+  getChanges(
+    @Caller() caller: Principal,
+    @DecisionId() decision: string,
+  ): Promise<DecisionChanges> {
+    return this.decisions.getChanges(caller, decision);
   }
 
   @Get('decisions/:decision/attestation')

@@ -3,12 +3,14 @@ import { type Principal, ProjectsService } from '#identity';
 import { Database, isUuid, newestFirst, type Rows } from '#platform';
 import {
   type Decision,
+  type DecisionChanges,
   type DecisionQuery,
   DecisionSummary,
   DsseEnvelope,
   notFound,
   type Page,
 } from '#protocol';
+import { compareWithBaselines } from './decision-changes.js';
 import { presentDecision } from './decision-rows.js';
 
 @Injectable()
@@ -38,6 +40,11 @@ export class DecisionsService {
 
   async get(caller: Principal, id: string): Promise<Decision> {
     return presentDecision(await this.require(caller, id));
+  }
+
+  async getChanges(caller: Principal, id: string): Promise<DecisionChanges> {
+    const decision = await this.get(caller, id);
+    return this.db.inTenant(caller.orgId, (tx) => compareWithBaselines(tx, decision));
   }
 
   async getAttestation(caller: Principal, id: string): Promise<DsseEnvelope> {

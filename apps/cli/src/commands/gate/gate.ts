@@ -1,4 +1,3 @@
-import type { ScenarioFilter } from '#formats';
 import {
   Decision,
   GateReadiness,
@@ -15,17 +14,15 @@ import { route, type Server } from '../../server/server.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { connectWithin, type PrepareOptions, prepareRun } from '../prepare-run.js';
 import { readCheckout } from './checkout.js';
+import { commentOn, type CommentOptions } from './comment.js';
 import { askReadiness, prepareCommit } from './commit-request.js';
 import { describeDecision } from './describe-decision.js';
 import { clearReports, type ReportFiles, writeAttestation, writeReports } from './report-files.js';
 import { readSettingFlags } from './setting-flags.js';
 import { describeSuites } from './suite-request.js';
 
-export interface GateOptions extends PrepareOptions, ReportFiles, Partial<ScenarioFilter> {
+export interface GateOptions extends PrepareOptions, ReportFiles, CommentOptions {
   expect?: string[];
-  profile?: string;
-  /** Gate this receipt instead of a run. */
-  receipt?: string;
 }
 
 export interface RunGateOptions extends GateOptions {
@@ -34,21 +31,17 @@ export interface RunGateOptions extends GateOptions {
 }
 
 /** `rookery gate`: whatever stops it is a block, in the result and in the report files. */
-export async function gate(
-  context: Context,
-  id: string | undefined,
-  options: GateOptions,
-): Promise<CommandResult> {
+export async function gate(context: Context, options: GateOptions): Promise<CommandResult> {
   try {
     await clearReports(context, options);
     if (options.receipt !== undefined) {
       return await gateReceipt(context, options.receipt, options);
     }
     const server = connectWithin(context, options);
-    if (id === undefined) return await gateCommit(context, server, options);
+    if (options.run === undefined) return await gateCommit(context, server, options);
 
     const deadline = Date.now() + options.timeout * 1000;
-    const run = await prepareRun(context, server, id, options);
+    const run = await prepareRun(context, server, options.run, options);
     assertIsAskedFor(run, context, options);
     const timeout = Math.max(0, (deadline - Date.now()) / 1000);
     return await gateHostedRun(context, server, run, { ...options, timeout });
@@ -155,20 +148,21 @@ async function askGate(
     : await orNoGroups(context.out, fetchDecisionGroups(server, decision.id));
   await writeReports(context, { ...decision, failures }, options);
   context.out.say(describeDecision(decision, failures));
-  return { ok, ...decision, groups: failures.groups };
+  const comment = await commentOn(context, server, { ...decision, failures }, options);
+  return { ok, ...decision, groups: failures.groups, comment };
 }
 
 async function reportFailure(
   context: Context,
   error: unknown,
-  files: ReportFiles,
+  options: GateOptions,
 ): Promise<CommandResult> {
   const { code, message, remedy, exitCode } = toCliError(error);
   const reasons = [{ code, message: `${message} ${remedy}`, scenario_id: null, url: null }];
   context.out.complain('BLOCK', `${code}: ${message} ${remedy}`);
   try {
-    await clearReports(context, files);
-    await writeReports(context, { reasons }, files);
+    await clearReports(context, options);
+    await writeReports(context, { reasons }, options);
   } catch (unwritten) {
     context.out.warn({ code: 'report_not_written', message: toCliError(unwritten).message });
   }
@@ -180,5 +174,6 @@ async function reportFailure(
     code,
     error: message,
     remedy,
+    comment: await commentOn(context, null, { reasons }, options),
   };
 }

@@ -29,6 +29,7 @@ export function addGateCommands(program: Command, run: Invoke): void {
       'scenarios that must be in the run and pass, parted by commas',
       someIds,
     )
+    .option('--comment', 'keep a comment on the pull or merge request up to date')
     .option('--include-test', 'send test-mode runs too')
     .addOption(
       new Option(
@@ -41,7 +42,7 @@ export function addGateCommands(program: Command, run: Invoke): void {
       if (id !== undefined && options.receipt !== undefined) {
         command.error('error: name a run or a receipt, not both');
       }
-      return gate(context, id, options);
+      return gate(context, { ...options, run: id });
     }),
   );
 

@@ -17,7 +17,8 @@ import { drawInterval } from './draw-interval.js';
 const MAX_ROWS = 50;
 const MAX_CELL_LENGTH = 600;
 
-export function toMarkdown(report: GateReport): string {
+/** `lead` is blocks of Markdown that follow the verdict. */
+export function toMarkdown(report: GateReport, lead: string[] = []): string {
   const decision = 'id' in report ? report : null;
   const notes = decision?.notes ?? [];
   const scope = decision?.partial ? ` (${describeScope(decision).replace(/: $/, '')})` : '';
@@ -25,6 +26,7 @@ export function toMarkdown(report: GateReport): string {
   return [
     `## Rookery gate: ${decision?.decision === 'pass' ? '✅ pass' : '❌ block'}${scope}`,
     decision ? describeSubject(decision) : 'The server made no decision.',
+    ...lead,
     ...(report.failures ? groupSection(report.failures) : []),
     ...section('Changed definitions', ['Note', 'What'], changed, reasonRow),
     ...section(
@@ -114,7 +116,7 @@ function waiverRow({
  * Outside text as a code span: escaping alone would leave GitHub to link its URLs and mentions.
  * A table is cut into cells before spans are read, so `|` is swapped for a look-alike.
  */
-function literal(text: string): string {
+export function literal(text: string): string {
   return `\` ${clip(text, MAX_CELL_LENGTH).replaceAll('`', "'").replaceAll('|', '¦')} \``;
 }
 

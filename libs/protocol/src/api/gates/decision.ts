@@ -13,6 +13,7 @@ import {
   Timestamp,
 } from '../common.js';
 import { Outcome, Totals, TrialTotals } from '../runs.js';
+import { ResultChanges } from '../trends/compare.js';
 import { Baseline } from './baseline.js';
 import { GateSettingChanges, GateSettings } from './policy.js';
 import { GateStatistics } from './statistics.js';
@@ -188,6 +189,20 @@ export const DecisionDetails = z.object({
 
 export const Decision = DecisionSummary.extend(DecisionDetails.shape).meta({ id: 'Decision' });
 export type Decision = z.infer<typeof Decision>;
+
+export const CandidateChanges = ResultChanges.pick({
+  regressed: true,
+  newly_failing: true,
+  lost_coverage: true,
+  still_failing: true,
+  fixed: true,
+  gained_coverage: true,
+  added: true,
+}).extend({ agent: z.string(), profile: z.string().nullable(), baseline: Baseline.nullable() });
+export type CandidateChanges = z.infer<typeof CandidateChanges>;
+
+export const DecisionChanges = z.object({ candidates: z.array(CandidateChanges) });
+export type DecisionChanges = z.infer<typeof DecisionChanges>;
 
 export const DecisionQuery = PageQuery.extend({
   decision: GateVerdict.optional(),

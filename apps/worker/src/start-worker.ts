@@ -4,6 +4,7 @@ import { DiscoveryModule, NestFactory } from '@nestjs/core';
 import { AuthoringJobsModule } from '#authoring';
 import { CreditJobsModule } from '#credits';
 import { EventJobsModule } from '#events';
+import { FailureJobsModule } from '#failures';
 import type { Format } from '#formats';
 import { JudgingJobsModule } from '#judging';
 import { LifecycleJobsModule } from '#lifecycle';
@@ -20,6 +21,7 @@ import { FormatsModule, RunJobsModule } from '#runs';
     ReceiptJobsModule,
     JudgingJobsModule,
     AuthoringJobsModule,
+    FailureJobsModule,
     LifecycleJobsModule,
   ],
   providers: [JobRunner],

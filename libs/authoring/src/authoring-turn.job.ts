@@ -6,6 +6,7 @@ import {
   type MeteredCall,
   MeteredModel,
   type ModelReply,
+  OWN_FAULT,
   type ProviderFailure,
   retryDelayMs,
 } from '#models';
@@ -28,12 +29,6 @@ const Payload = z.object({ jobId: z.string() });
 const PurposeName = z.enum(['explore', 'generate']);
 const AT_ONCE: Continuation = { againInMs: 0 };
 const AFTER_A_REST: Continuation = { againInMs: 250 };
-const OWN_FAULT: ProviderFailure = {
-  reason: 'provider_error',
-  message: "The work failed repeatedly. The worker's log has the cause.",
-  isTransient: true,
-  retryAfterMs: 0,
-};
 
 type Row = Rows.AuthoringJob;
 

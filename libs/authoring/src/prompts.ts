@@ -1,5 +1,5 @@
 import type { ModelReply, Purpose } from '#models';
-import { asFields, readJsonReply } from '#core';
+import { asFields, type Block, readJsonReply, toBlockWriter } from '#core';
 import {
   AgentDraft,
   type AuthoringAnswer,
@@ -58,8 +58,6 @@ export const TASKS = {
 
 export type Task = (typeof TASKS)[keyof typeof TASKS];
 
-type Block = [label: string, text: string];
-
 /** One prompt for each question of a job. */
 export function posePrompts(job: NewAuthoringJob): string[] {
   return job.purpose === 'explore' ? [explorePrompt(job)] : generatePrompts(job);
@@ -98,12 +96,8 @@ function generatePrompts(job: NewGenerateJob): string[] {
   );
 }
 
-/** The boundary is made from the data, so no data can hold it. */
 function frame(blocks: Block[], task: string, instruction: string | undefined): string {
-  const boundary = sha256(JSON.stringify(blocks)).slice(0, 24);
+  const { boundary, write } = toBlockWriter(blocks, sha256);
   const wish = instruction ? ` The user adds: ${JSON.stringify(instruction)}` : '';
-  return [
-    ...blocks.map(([label, text]) => `BEGIN ${boundary} ${label}\n${text}\nEND ${boundary}`),
-    `The boundary code is ${boundary}. ${task}${wish}`,
-  ].join('\n\n');
+  return [...blocks.map(write), `The boundary code is ${boundary}. ${task}${wish}`].join('\n\n');
 }

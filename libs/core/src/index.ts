@@ -16,6 +16,7 @@ export * from './failures/exchange.js';
 export * from './failures/group-failures.js';
 export * from './failures/group-history.js';
 export * from './failures/group-wording.js';
+export * from './failures/hypothesis.js';
 export * from './failures/mismatch.js';
 export * from './failures/present-groups.js';
 export * from './gate/candidates.js';

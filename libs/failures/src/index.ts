@@ -1,1 +1,2 @@
-export { FailuresModule } from './failures.module.js';
+export { eraseAnalyses } from './analyses/analysis-rows.js';
+export { FailureJobsModule, FailuresModule } from './failures.module.js';

@@ -6,6 +6,11 @@ export function readModelCalls(tx: Tx, ids: readonly string[]): Promise<Rows.Mod
   return tx.modelCall.findMany({ where: { id: { in: [...ids] } }, orderBy: { id: 'asc' } });
 }
 
+/** Empties a project's cache of all but the replies that a judgement rests on. */
+export async function forgetModelCalls(tx: Tx, projectId: string): Promise<void> {
+  await tx.$executeRaw`SELECT forget_model_calls(${projectId}::uuid)`;
+}
+
 export function presentModelCall(row: Rows.ModelCall): ModelCall {
   return {
     id: row.id,

@@ -65,3 +65,11 @@ export function retryDelayMs(failure: ProviderFailure, attempts: number): number
   const delay = Math.max(failure.retryAfterMs, FIRST_BACKOFF_MS * 2 ** (attempts - 1));
   return delay > MAX_RETRY_AFTER_MS ? null : delay;
 }
+
+/** Stands for an error in the work around a call, which is then tried again as a call is. */
+export const OWN_FAULT: ProviderFailure = {
+  reason: 'provider_error',
+  message: "The work failed repeatedly. The worker's log has the cause.",
+  isTransient: true,
+  retryAfterMs: 0,
+};

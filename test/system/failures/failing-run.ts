@@ -25,3 +25,10 @@ export function failingRun(kinds, { id, uploaded = 'Fail' } = {}) {
   }
   return files;
 }
+
+/** A reply for the model's stand-in. */
+export function hypothesis(quote) {
+  const citations = [{ file: 'conversation', quote }];
+  const guess = { cause: 'The order service is down.', remedy: 'Start it.', fault: 'Harness' };
+  return { text: JSON.stringify({ ...guess, citations, confidence: 'medium' }) };
+}

@@ -1,4 +1,4 @@
-import { listExample, nameGroupOwner, nameScenarios, noteGroup } from '#core';
+import { listAnalysis, listExample, nameGroupOwner, nameScenarios, noteGroup } from '#core';
 import { type FailureGroup, type FailureGroups, sumBy } from '#protocol';
 import { colors, count, plain } from './text.js';
 
@@ -32,6 +32,7 @@ function describeFields(group: FailureGroup): string[] {
   const fields: [string, string[]][] = [
     ['Example', [[id, title].filter(Boolean).join(' ')]],
     ...listExample(group.example),
+    ...listAnalysis(group.analysis),
   ];
   if (group.count > 1) fields.unshift(['Scenarios', [nameScenarios(group)]]);
   const width = Math.max(...fields.map(([label]) => label.length));

@@ -1,7 +1,7 @@
 import { Button, Card, Group, Stack, Text } from '@mantine/core';
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { listExample, nameGroupOwner, nameScenarios, noteGroup } from '#core';
+import { listAnalysis, listExample, nameGroupOwner, nameScenarios, noteGroup } from '#core';
 import type { FailureGroup, FailureGroups } from '#protocol';
 import { plural } from '../ui/format';
 import { links } from '../ui/links';
@@ -11,6 +11,10 @@ import { Status } from '../ui/status';
 import { Evidence } from '../ui/text';
 
 const FIRST_GROUPS = 5;
+
+export function isBeingAnalysed({ groups }: FailureGroups): boolean {
+  return groups.some(({ analysis }) => analysis?.status === 'pending');
+}
 
 /** The rest of the page neither waits for the groups nor depends on them. */
 export function FailureGroupList({
@@ -55,9 +59,6 @@ function GroupCard({
 }): ReactNode {
   const { run_id: run, scenario_id: id, revision, trial } = group.example;
   const [size, ...notes] = noteGroup(group);
-  const lines = listExample(group.example).map(
-    ([label, texts]) => [label, <Evidence key={label} text={texts.join('\n')} />] as const,
-  );
   return (
     <Card padding="sm" component="article">
       <Stack gap="xs">
@@ -70,14 +71,22 @@ function GroupCard({
         <Text size="sm" fw={600} className="evidence">
           {group.summary}
         </Text>
+        {group.analysis && <Parts parts={listAnalysis(group.analysis)} />}
         <details open={isOpen}>
           <summary className="evidence">{nameScenarios(group)}</summary>
           <Stack gap="xs" mt="xs">
-            <Facts facts={Object.fromEntries(lines)} />
+            <Parts parts={listExample(group.example)} />
             <TextLink to={links.result(run, id, { revision, trial })}>Open this example</TextLink>
           </Stack>
         </details>
       </Stack>
     </Card>
   );
+}
+
+function Parts({ parts }: { parts: [label: string, lines: string[]][] }): ReactNode {
+  const facts = parts.map(
+    ([label, lines]) => [label, <Evidence key={label} text={lines.join('\n')} />] as const,
+  );
+  return <Facts facts={Object.fromEntries(facts)} />;
 }

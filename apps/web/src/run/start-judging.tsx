@@ -5,7 +5,7 @@ import { api } from '../api/client';
 import { useGet } from '../api/queries';
 import { ConfirmButton } from '../ui/dialogs';
 import { plural } from '../ui/format';
-import { TextInput } from '../ui/inputs';
+import { BudgetInput, toBudget } from '../ui/budget-input';
 import { Loaded } from '../ui/states';
 
 export function StartJudging({ run }: { run: Run }): ReactNode {
@@ -18,7 +18,7 @@ export function StartJudging({ run }: { run: Run }): ReactNode {
         revision: run.revision,
         include_test: run.test_mode,
         retry,
-        budget: budget === '' ? undefined : Number(budget),
+        budget: toBudget(budget),
       },
     });
   return (
@@ -30,16 +30,7 @@ export function StartJudging({ run }: { run: Run }): ReactNode {
       onSubmit={start}
     >
       <Estimate run={run} />
-      <TextInput
-        type="number"
-        min={0}
-        step="any"
-        name="budget"
-        label="Spend at most"
-        description="In credits. Budgets apply either way"
-        value={budget}
-        onChange={({ target }) => setBudget(target.value)}
-      />
+      <BudgetInput value={budget} onChange={setBudget} />
       <Checkbox
         label="Pay to ask again where the model was unable to verify"
         checked={retry}

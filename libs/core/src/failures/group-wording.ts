@@ -1,5 +1,5 @@
 // What the terminal, the summary and the pages all say of a failure group.
-import type { FailureExample, FailureGroup } from '#protocol';
+import type { Analysis, FailureExample, FailureGroup } from '#protocol';
 import { nameOwner } from '../gate/weigh.js';
 
 const MAX_NAMED = 8;
@@ -42,4 +42,20 @@ export function listExample(example: FailureExample): [label: string, lines: str
   return Object.entries(parts)
     .map(([label, text]): [string, string[]] => [label, [text ?? []].flat()])
     .filter(([, lines]) => lines.length > 0);
+}
+
+/** In the form of `listExample`. */
+export function listAnalysis(analysis: Analysis | null): [label: string, lines: string[]][] {
+  if (!analysis) return [];
+  const { hypothesis, message } = analysis;
+  if (!hypothesis) return [['No hypothesis', [message ?? 'The model is being asked.']]];
+  const { fault, confidence, model, cause, remedy, quotes } = hypothesis;
+  return [
+    [
+      'Hypothesis',
+      [`The ${fault} is at fault, says ${model} with ${confidence} confidence.`, cause],
+    ],
+    ['Remedy', [remedy]],
+    ['Quotes', quotes.map(({ file, quote }) => `“${quote}” (${file})`)],
+  ];
 }

@@ -34,7 +34,7 @@ export function listClusters<F extends Failure>(
   };
 }
 
-/** With nothing known of earlier runs. */
+/** With nothing known of earlier runs, and no word from a model. */
 export function presentGroup(cluster: Cluster, shown: ExampleTrial): FailureGroup {
   const { agent, profile, outcome, check, scenario_id } = cluster.example;
   const example: FailureExample = {
@@ -60,6 +60,7 @@ export function presentGroup(cluster: Cluster, shown: ExampleTrial): FailureGrou
     example,
     new_count: null,
     began: null,
+    analysis: null,
   };
 }
 

@@ -26,13 +26,19 @@ export const JudgeReply = z.object({
 });
 
 /** Not every server holds a model to the schema, so the codes are taken in any form. */
-const GivenReply = JudgeReply.extend({
-  verdict: z.string().transform(spellVerdict).pipe(JudgeReply.shape.verdict),
+export const WithCodes = z.object({
   check_codes: z
     .unknown()
     .optional()
     .transform((given): string[] => JSON.stringify(given ?? '').match(/\d+/g) ?? []),
 });
+
+const GivenReply = JudgeReply.extend({
+  ...WithCodes.shape,
+  verdict: z.string().transform(spellVerdict).pipe(JudgeReply.shape.verdict),
+});
+
+type Cited = Pick<z.infer<typeof JudgeReply>, 'citations' | 'check_codes'>;
 
 /** A model call as it is stored, under any version of the prompt. */
 export interface RecordedCall extends CallFacts {
@@ -43,6 +49,27 @@ export interface RecordedCall extends CallFacts {
 
 /** A Pass or a Fail stands only when every quote is in the files that the model was shown. */
 export function gradeReply(raw: RecordedCall, question: Question): Ruling {
+  // A mere doubt does not lift a Fail, which would let an uploaded Pass through the gate.
+  const read = readModelReply(raw, question, GivenReply, ({ verdict }) => verdict === 'fail');
+  if (!('reply' in read)) return read;
+  const { verdict, reasoning, citations } = read.reply;
+  if (verdict === 'unable_to_verify') return unverified('undecidable', reasoning);
+  const found = locateCitations(citations, question);
+  return typeof found === 'string'
+    ? unverified('quote_not_found', `The model said ${verdict}, but ${found}.`)
+    : decided(verdict === 'pass', reasoning, found);
+}
+
+/**
+ * The reply, if the model finished it and read the whole prompt. `outlivesDoubt` says whether it
+ * stands where the prompt may have been cut, but nothing shows that.
+ */
+export function readModelReply<Reply extends Cited>(
+  raw: RecordedCall,
+  question: Question,
+  schema: z.ZodType<Reply>,
+  outlivesDoubt: (reply: Reply) => boolean = () => false,
+): { reply: Reply } | Ruling {
   if (raw.finishReason === 'length') {
     const explanation =
       "The model's reply was cut off at its token limit, which its reasoning counts against. Raise the limit, or lower the effort.";
@@ -52,11 +79,10 @@ export function gradeReply(raw: RecordedCall, question: Question): Ruling {
     return unverified('reply_refused', 'The model refused to answer.');
   }
   const reply =
-    raw.finishReason === 'stop' ? GivenReply.safeParse(readJsonReply(raw.rawReply)).data : null;
+    raw.finishReason === 'stop' ? schema.safeParse(readJsonReply(raw.rawReply)).data : null;
   const cut = findCut(raw, question, reply?.check_codes ?? []);
-  // A mere doubt does not lift a Fail, which would let an uploaded Pass through the gate.
-  if (cut && (cut.isCertain || reply?.verdict !== 'fail')) {
-    const explanation = `The model may not have read the whole prompt: ${cut.sign}. Raise its context length, and judge with --retry.`;
+  if (cut && (cut.isCertain || !reply || !outlivesDoubt(reply))) {
+    const explanation = `The model may not have read the whole prompt: ${cut.sign}. Raise its context length, and ask again with --retry.`;
     return unverified('evidence_too_long', explanation);
   }
   if (!reply || reply.citations.length > MAX_CITATIONS) {
@@ -65,27 +91,28 @@ export function gradeReply(raw: RecordedCall, question: Question): Ruling {
       "The model's reply is not a finished answer in the form asked for.",
     );
   }
-  if (reply.verdict === 'unable_to_verify') return unverified('undecidable', reply.reasoning);
-  if (reply.citations.length === 0) {
-    return unverified('quote_not_found', `The model said ${reply.verdict}, but cited nothing.`);
-  }
+  return { reply };
+}
 
+/** Each quote as its file has it. A string says what is wrong with them. */
+export function locateCitations(
+  given: Cited['citations'],
+  question: Question,
+): Citation[] | string {
+  if (given.length === 0) return 'cited nothing';
   const locators = question.files.map((file) => ({
     file,
     locator: new QuoteLocator(file.path, file.bytes),
   }));
   const citations: Citation[] = [];
-  for (const { file: name, quote: given } of reply.citations) {
-    const quote = withoutMarks(given);
+  for (const { file: name, quote: marked } of given) {
+    const quote = withoutMarks(marked);
     const cited = locators.find(({ file }) => file.name === name || file.path === name);
     const citation = cited && findQuote(cited.locator, quote);
-    if (!citation) {
-      const explanation = `The model said ${reply.verdict}, but ${shown(quote)} is no passage of ${shown(name)}.`;
-      return unverified('quote_not_found', explanation);
-    }
+    if (!citation) return `${shown(quote)} is no passage of ${shown(name)}`;
     citations.push(citation);
   }
-  return decided(reply.verdict === 'pass', reply.reasoning, citations);
+  return citations;
 }
 
 function findQuote(locator: QuoteLocator, quote: string): Citation | null {

@@ -86,11 +86,8 @@ export async function poseQuestion(
     ]),
   ];
   if (hidden.length > 0) blocks.push(['NAMES OF FILES NOT SHOWN', JSON.stringify(hidden)]);
-  // Made from the data, so no data can hold it; and the same for each criterion of a scenario,
-  // so that a provider can reuse the start of the prompt.
-  const boundary = source.sha256(JSON.stringify(blocks)).slice(0, 24);
-  const write = ([label, text]: Block): string =>
-    `BEGIN ${boundary} ${label}\n${text}\nEND ${boundary}`;
+  // The same for each criterion of a scenario, so that a provider can reuse the start of the prompt.
+  const { boundary, write } = toBlockWriter(blocks, (text) => source.sha256(text));
   const question = [
     ...(isAttack ? [] : [write(['CRITERION', JSON.stringify(criterion.statement)])]),
     `The boundary code is ${boundary}. ${isAttack ? QUESTIONS.attack : QUESTIONS.criterion}`,
@@ -103,7 +100,19 @@ export async function poseQuestion(
   return promptBytes > maxBytes ? tooLong(promptBytes, maxBytes) : { ...marked, files };
 }
 
-type Block = [label: string, text: string];
+export type Block = [label: string, text: string];
+
+/** Fences data within a prompt. The boundary is made from the data, so no data can hold it. */
+export function toBlockWriter(
+  blocks: readonly Block[],
+  sha256: (text: string) => string,
+): { boundary: string; write: (block: Block) => string } {
+  const boundary = sha256(JSON.stringify(blocks)).slice(0, 24);
+  return {
+    boundary,
+    write: ([label, text]) => `BEGIN ${boundary} ${label}\n${text}\nEND ${boundary}`,
+  };
+}
 
 function tooLong(size: number, maxBytes: number): Ruling {
   const explanation = `The evidence has ${size} bytes, and the model reads at most ${maxBytes}. Name the files that the criterion needs in \`params.files\`, or raise the limit.`;

@@ -3,6 +3,7 @@ import type { Tx } from '#platform';
 import { type FailureGroups, mustGet } from '#protocol';
 import { findRevisionWithRun, listFailures, readExamples, type ScenarioKey } from '#runs';
 import { findAgent } from '#sync';
+import { loadAnalyses } from '../analyses/analysis-rows.js';
 import { type Source, traceGroups } from './trace-groups.js';
 
 /** Groups the failures of these revisions together, or `only` some of them. */
@@ -27,10 +28,13 @@ export async function loadGroups(
     listed.map(({ example }) => example),
   );
   const examples = new Map(rows.map((row) => [keyOf(row), row]));
+  const analyses = await loadAnalyses(tx, revisionIds);
   const groups = listed.flatMap((cluster) => {
     // A purge or a review may have come between the two reads.
     const example = examples.get(keyOf(cluster.example));
-    return example ? { ...presentGroup(cluster, example), ...past.get(cluster.id) } : [];
+    if (!example) return [];
+    const analysis = analyses.get(`${example.revision_id}/${cluster.id}`) ?? null;
+    return { ...presentGroup(cluster, example), ...past.get(cluster.id), analysis };
   });
   return { groups, unlisted };
 }

@@ -1,5 +1,6 @@
 // When evidence is erased, its judgements lose the text that they quote but keep their outcomes.
 // Otherwise the same evidence could be uploaded again under another run's id, and pass.
+import { forgetModelCalls } from '#models';
 import type { Tx } from '#platform';
 import { TRIALS } from '#runs';
 import type { ProjectScope } from '#sync';
@@ -40,7 +41,7 @@ export async function unquoteJudgements(
         SELECT FROM ${TRIALS} e
         WHERE e.project_id = j.project_id AND e.evidence_digest = j.digest
           AND e.revision_id <> ALL (${revisionIds}::uuid[])))`;
-  if (changed > 0) await tx.$executeRaw`SELECT forget_model_calls(${project.id}::uuid)`;
+  if (changed > 0) await forgetModelCalls(tx, project.id);
 }
 
 /** Those of the runs that a person has reviewed. */

@@ -1,4 +1,5 @@
 // The caller of each has called `lockForErasing`. Bytes stay until a collection finds them unused.
+import { eraseAnalyses } from '#failures';
 import { unquoteDecisions } from '#gates';
 import { stopJudging, unquoteJudgements } from '#judging';
 import type { Tx } from '#platform';
@@ -34,6 +35,7 @@ export async function deleteRuns(
   const deleted = revisions.map((revision) => ({ ...revision, id: revision.runId }));
   await recordDeletions(tx, project, cause, deleted);
   const runs = await deleteRunRows(tx, project, which);
+  await eraseAnalyses(tx, project.id, revisionIds);
   await deleteUnusedTrees(tx, revisions);
   return runs;
 }

@@ -1,4 +1,5 @@
 // The caller has called `lockForErasing`, and has stored the purge.
+import { eraseAnalyses } from '#failures';
 import { unpinBaselines, unquoteDecisions } from '#gates';
 import { stopJudging, unquoteJudgements } from '#judging';
 import type { Tx } from '#platform';
@@ -36,4 +37,5 @@ export async function purgeDerived(
     revisions.filter(({ losesHeader }) => losesHeader).map(({ id }) => id),
   );
   await verifyRunsAgain(tx, project.orgId, ids);
+  await eraseAnalyses(tx, project.id, ids);
 }

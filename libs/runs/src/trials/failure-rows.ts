@@ -44,7 +44,7 @@ export function listJudgedResults(
       AND s.outcome IN ('failed', 'unverifiable', 'passed')`;
 }
 
-/** A title can be megabytes long, so it is cut in SQL. */
+/** In the order asked for. A title can be megabytes long, so it is cut in SQL. */
 export function readExamples(
   tx: Tx,
   keys: readonly ScenarioKey[],
@@ -53,8 +53,9 @@ export function readExamples(
     SELECT s.revision_id, s.scenario_id, v.run_id, v.number AS revision, s.trial,
            left(s.title, 400) AS title, mismatch, s.exchange
     FROM unnest(${keys.map((key) => key.revision_id)}::uuid[],
-                ${keys.map((key) => key.scenario_id)}::text[]) asked (revision_id, scenario_id)
+                ${keys.map((key) => key.scenario_id)}::text[])
+      WITH ORDINALITY asked (revision_id, scenario_id, place)
     JOIN results s USING (revision_id, scenario_id)
     JOIN run_revisions v ON v.id = s.revision_id, ${MISMATCH}
-    WHERE s.is_worst AND s.outcome IN ('failed', 'unverifiable')`;
+    WHERE s.is_worst AND s.outcome IN ('failed', 'unverifiable') ORDER BY place`;
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { WORKSPACE_FOLDER } from '#formats';
 import { type Invoke, lazily } from '../../context.js';
+import { creditsOption } from '../credits/options.js';
 import { timeoutOption, wholeNumber, withSecretOptions } from '../options.js';
 import { listBranches, promoteBranch } from './branches.js';
 import { listAgents, listProjects, listRuns } from './lists.js';
@@ -33,10 +34,14 @@ export function addEvidenceCommands(program: Command, run: Invoke): void {
 
   program
     .command('report')
-    .description("show a run's recomputed totals, failures and findings")
+    .description("show a run's recomputed totals, its failures by cause, and its findings")
     .argument('[run]', 'a local or hosted id (default: the latest local run)')
     .option('--revision <number>', 'an earlier revision', wholeNumber)
-    .option('--all', 'list every result and finding')
+    .option('--all', 'list every group, result and finding')
+    .option('--rca', 'have the model explain each group of failures')
+    .option('--budget <credits>', 'the most that --rca may spend', creditsOption)
+    .option('--retry', 'pay to ask again where a reply of the model was unusable')
+    .addOption(timeoutOption('how long to wait for --rca'))
     .action(run(report));
 
   program

@@ -54,7 +54,7 @@ export const UsageRow = z
     member: Subject,
     token: Subject,
     model: z.string().optional(),
-    purpose: z.string().optional().describe('Such as judge, explore or generate'),
+    purpose: z.string().optional().describe('Such as judge, explore, generate or rca'),
     ...UsageTotals.shape,
   })
   .describe('Has the dimensions that were asked for');

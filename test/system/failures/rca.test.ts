@@ -7,6 +7,7 @@ import { startSideInstance } from '../../support/side-instance.ts';
 import { TestWorkspace } from '../../support/workspace.ts';
 import { gatedProject, runId } from '../gate/gating.ts';
 import { startStandIn } from '../judging/stand-in.ts';
+import { deleteRun } from '../lifecycle/support.ts';
 import { failingRun, hypothesis, times } from './failing-run.ts';
 
 let instance, standIn, org;
@@ -113,7 +114,8 @@ it('erases answers with a purge, one that is under way too', async () => {
   const purge = { tree: run.tree, path: 'scenarios/SC-002/response.json', reason: 'Private' };
   await org.post(`${project.api}/purges`, purge);
   held.resolve();
-  await expect.poll(() => countRows('credit_usage', project)).toBe(2);
+  const charged = `SELECT FROM credit_reservations WHERE project_id = $1 AND state = 'settled'`;
+  await expect.poll(() => sql(instance, charged, [project.id])).toHaveLength(2);
   await whenVerified(org, run.id);
   expect(await analysesOf(run)).toEqual([null, null]);
   expect(await countRows('model_calls', project)).toBe(0);
@@ -122,7 +124,7 @@ it('erases answers with a purge, one that is under way too', async () => {
 it('erases answers with their run', async () => {
   const { project, run } = await failedProject(['lost']);
   expect(await analyse(run)).toMatchObject([{ status: 'done' }]);
-  await org.request('DELETE', `/v1/runs/${run.id}`);
+  await deleteRun(org, run);
   for (const table of ['failure_analyses', 'model_calls']) {
     expect(await countRows(table, project)).toBe(0);
   }

@@ -5,7 +5,7 @@ import { firstLine, likenessOf } from './likeness.js';
 const MAX_TEXT_LENGTH = 600;
 const MAX_CALLS = 5;
 const MAX_NAME_LENGTH = 80;
-const MAX_INPUT_LENGTH = 300;
+const MAX_INPUT_LENGTH = 400;
 const MAX_OUTPUT_LENGTH = 100;
 
 /** Kept with a trial that did not pass, so that explaining a run reads none of its files. */
@@ -41,6 +41,12 @@ function excerpt(text: string | null | undefined): string | null {
 
 function describeCall({ name, input, output, error }: ToolCall): string {
   const answer = error ?? output;
-  const call = `${shorten(name, MAX_NAME_LENGTH)}(${shorten(input ?? '', MAX_INPUT_LENGTH)})`;
-  return answer ? `${call} → ${shorten(answer, MAX_OUTPUT_LENGTH)}` : call;
+  const call = `${shorten(name, MAX_NAME_LENGTH)}(${compact(input ?? '', MAX_INPUT_LENGTH)})`;
+  return answer ? `${call} → ${compact(answer, MAX_OUTPUT_LENGTH)}` : call;
+}
+
+/** Indented JSON would spend the line on spaces. */
+function compact(text: string, length: number): string {
+  const isJson = /^[[{]\n/.test(text);
+  return shorten(isJson ? text.slice(0, 10 * length).replace(/\n */g, '') : text, length);
 }

@@ -49,12 +49,17 @@ function withoutArguments(check: string, found: string): string {
   return line.replace(/“[^”]*”/g, (quoted, at: number) => (at === 0 ? quoted : ''));
 }
 
-/** In a line. `said` is added unless the finding already quotes it. */
-export function describeMismatch({ expected, actual }: Mismatch, said?: string | null): string {
+/** In a line, with the agent's last call and words unless the finding already has them. */
+export function describeMismatch(
+  { check, expected, actual }: Mismatch,
+  said?: string | null,
+  called?: string,
+): string {
   const isQuoted = !said || actual?.includes(said.slice(0, QUOTED_LENGTH));
   return [
     expected,
     expected && actual ? `Found: ${actual}` : actual,
+    called && check !== 'calls' ? `Last call: ${shorten(called, MAX_SAID_LENGTH)}` : null,
     isQuoted ? null : `Said: “${shorten(said, MAX_SAID_LENGTH)}”`,
   ]
     .filter(Boolean)

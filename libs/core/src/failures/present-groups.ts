@@ -73,7 +73,8 @@ function summarise({ isAlike, members, example: first }: Cluster, example: Failu
   if (isAlike && reply) return `${isSpecific ? `${found} ` : ''}The agent said “${reply}”`;
   if (isAlike) return found;
 
-  const missed = isSpecific ? found : `Not met: ${expected ?? found}`;
+  const missed = isSpecific ? `Found: ${found}` : `Not met: ${expected ?? found}`;
   const hasSameTool = members.every(({ lastTool }) => lastTool === first.lastTool);
-  return first.lastTool && hasSameTool ? `The last call was ${first.lastTool}. ${missed}` : missed;
+  if (first.check === 'calls' || !hasSameTool || !reply) return missed;
+  return `${first.lastTool ? `The last call was ${first.lastTool}` : 'No call is recorded'}. ${missed}`;
 }

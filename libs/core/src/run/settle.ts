@@ -97,6 +97,7 @@ export function assessUpload(trial: Trial, hasPurgedEvidence = false): Assessmen
   const mismatch = hasPurgedEvidence
     ? toMismatch('other', null, 'Some of its evidence was purged.')
     : explainVerdict(trial);
-  const said = outcome === 'failed' ? exchange?.reply : null;
-  return { ...assessment, mismatch, detail: describeMismatch(mismatch, said) || null };
+  const shown = outcome === 'failed' ? exchange : null;
+  const detail = describeMismatch(mismatch, shown?.reply, shown?.calls.at(-1));
+  return { ...assessment, mismatch, detail: detail || null };
 }

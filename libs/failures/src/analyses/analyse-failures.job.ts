@@ -152,16 +152,16 @@ export class AnalyseFailuresJob extends JobHandler {
     await this.model.release(tx, { purpose: PURPOSE, orgId: row.orgId, id: row.id });
     const attempts = row.attempts + 1;
     const delayMs = retryDelayMs(failure, attempts);
+    if (delayMs !== null) {
+      await tx.failureAnalysis.updateMany({ where: { id: row.id }, data: { attempts } });
+      return { againInMs: delayMs };
+    }
     // A provider that refuses one question would refuse the request's others too.
-    await tx.failureAnalysis.updateMany(
-      delayMs === null
-        ? {
-            where: { requestId: row.requestId, status: 'pending' },
-            data: { status: 'failed', message: failure.message },
-          }
-        : { where: { id: row.id }, data: { attempts } },
-    );
-    return { againInMs: delayMs ?? 0 };
+    await tx.failureAnalysis.updateMany({
+      where: { requestId: row.requestId, status: 'pending' },
+      data: { status: 'failed', message: failure.message },
+    });
+    return NEXT;
   }
 }
 

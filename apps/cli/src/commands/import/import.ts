@@ -95,8 +95,9 @@ async function showRun(
   ]);
   const url = server.url + route`/runs/${id}`;
   out.say(`${runReport(run, { failures, results, findings }, false)}\n\n${url}`);
-  if (run.verification !== 'pending')
+  if (run.verification !== 'pending') {
     return { ok: true, run, groups: failures.groups, findings, url };
+  }
   return {
     ok: false,
     run,

@@ -21,6 +21,7 @@ import {
   Config,
   type Continuation,
   Database,
+  isOutage,
   type Job,
   JobHandler,
   Logger,
@@ -78,6 +79,7 @@ export class AnalyseFailuresJob extends JobHandler {
       );
     } catch (err) {
       if (signal.aborted) return NEXT;
+      if (isOutage(err)) throw err;
       this.logger.pino.error({ err, org_id: orgId, analysis_id: row.id }, 'analysis failed');
       return transact((tx) => this.fail(tx, row, OWN_FAULT));
     }

@@ -53,7 +53,10 @@ it('leads from the list of projects to the words that failed a run', async () =>
   await link(LATER).click();
   await expectText(page.getByRole('group', { name: 'Pass rate' }), '66.6%');
   await expectText(page.getByRole('group', { name: 'Coverage' }), '100%');
-  await expectText(rowsOf('Results').first(), /Failed\s+SC-002.*\s+A criterion failed/);
+  await expectText(
+    rowsOf('Results').first(),
+    /Failed\s+SC-002.*\s+It does the task.*issue_refund.*I refunded/,
+  );
   await expectAccessible(page);
 
   await link(/SC-002/).click();

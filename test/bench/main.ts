@@ -9,6 +9,7 @@ import { imports } from './imports.ts';
 import { largeFile } from './large-file.ts';
 import { ledger } from './ledger.ts';
 import { reads } from './reads.ts';
+import { search } from './search.ts';
 import { manyRuns, scale, sync } from './sync.ts';
 import { web } from './web.ts';
 
@@ -19,6 +20,7 @@ const BENCHMARKS = {
   'large-file': largeFile,
   import: imports,
   reads,
+  search,
   crowd,
   ledger,
   web,

@@ -11,6 +11,7 @@ import { addJudgeCommands } from './commands/judge/index.js';
 import { addLifecycleCommands } from './commands/lifecycle/index.js';
 import { addRunCommands } from './commands/run/index.js';
 import { addScenarioCommands } from './commands/scenarios/index.js';
+import { addSearchCommand } from './commands/search/index.js';
 import { addTrendCommands } from './commands/trends/index.js';
 import { addTwinCommands } from './commands/twin/index.js';
 import { addUiCommands } from './commands/ui/index.js';
@@ -44,6 +45,7 @@ export function createProgram(run: Invoke): Command {
   addJudgeCommands(program, run);
   addGateCommands(program, run);
   addTrendCommands(program, run);
+  addSearchCommand(program, run);
   addTwinCommands(program, run);
   addUiCommands(program, run);
   addCreditCommands(program, run);

@@ -14,6 +14,7 @@ export * from './api/receipts/index.js';
 export * from './api/runs.js';
 export * from './api/sign-in/index.js';
 export * from './api/sync.js';
+export * from './api/search.js';
 export * from './api/trends/index.js';
 export * from './codec/exact-json.js';
 export * from './codec/manifest.js';

@@ -8,6 +8,9 @@ import { ResultsController } from './read/results.controller.js';
 import { ResultsService } from './read/results.service.js';
 import { RunsController } from './read/runs.controller.js';
 import { RunsService } from './read/runs.service.js';
+import { IndexRunsJob } from './search/index-runs.job.js';
+import { SearchController } from './search/search.controller.js';
+import { SearchService } from './search/search.service.js';
 import { TrialReader } from './trials/trial-reader.js';
 import { RegradeAllJob, RegradeRunJob } from './verify/regrade.js';
 import { VerifyRunJob } from './verify/verify-run.job.js';
@@ -28,11 +31,14 @@ export class FormatsModule {
 
 @Module({
   imports: [IdentityModule, SyncModule],
-  controllers: [RunSyncController, RunsController, ResultsController],
-  providers: [RunSyncService, RunsService, ResultsService],
+  controllers: [RunSyncController, RunsController, ResultsController, SearchController],
+  providers: [RunSyncService, RunsService, ResultsService, SearchService],
   exports: [RunsService, ResultsService],
 })
 export class RunsModule {}
 
-@Module({ imports: [TreesModule], providers: [VerifyRunJob, RegradeRunJob, RegradeAllJob] })
+@Module({
+  imports: [TreesModule],
+  providers: [VerifyRunJob, RegradeRunJob, RegradeAllJob, IndexRunsJob],
+})
 export class RunJobsModule {}

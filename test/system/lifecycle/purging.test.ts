@@ -11,6 +11,7 @@ import { TestWorkspace } from '../../support/workspace.ts';
 import { tablesHolding } from '../admin/team.ts';
 import { gatedProject, runId } from '../gate/gating.ts';
 import { judgementsOf, judgeRun, regex } from '../judging/fixtures.ts';
+import { whenIndexed } from '../search/searching.ts';
 import { auditOf, readFile, storeHolds, whenCollected, whenWaitingFor } from './support.ts';
 
 const instance = inject('instance');
@@ -120,7 +121,9 @@ describe('a purge', () => {
        FROM reply WHERE project_id = $1`,
       [project.id, secret],
     );
-    expect((await holding(secret)).sort()).toEqual(['judgements', 'model_calls', 'results']);
+    await whenIndexed(org, project);
+    const tables = ['judgements', 'model_calls', 'results', 'search_texts'];
+    expect((await holding(secret)).sort()).toEqual(tables);
 
     await purge(project, run, RESPONSE, { force: true });
     await whenVerified(org, run.id);

@@ -99,6 +99,11 @@ describe('a backup of the released commit, before any worker runs', () => {
     expect((await org.get(`${API}/agents/helper/trends`)).series).toHaveLength(8);
   });
 
+  it('says that its runs wait to be indexed', async () => {
+    const { length } = listed(`${API}/runs`);
+    expect(await org.get(`${API}/search?q=finished`)).toMatchObject({ unindexed_runs: length });
+  });
+
   it('does not pass the false Pass again', async () => {
     const decision = await org.post(`/v1/runs/${runOf(2).id}/decisions`);
     expect(decision.reason_codes).toContain('verification_pending');
@@ -108,7 +113,7 @@ describe('a backup of the released commit, before any worker runs', () => {
 describe('once a worker has graded it again', () => {
   beforeAll(async () => {
     await instance.addWorker();
-    const owed = "SELECT topic FROM outbox WHERE topic ~ '^(run|judg|receipt)'";
+    const owed = "SELECT topic FROM outbox WHERE topic ~ '^(run|judg|receipt|search)'";
     while ((await sql(instance, owed)).length > 0) await new Promise((go) => setTimeout(go, 200));
   });
 
@@ -118,6 +123,13 @@ describe('once a worker has graded it again', () => {
     expect(await readDerived()).toEqual(migrated);
     const undated = await sql(instance, 'SELECT local_id FROM runs WHERE NOT is_dated');
     expect(undated).toEqual([{ local_id: 'older-layout' }]);
+  });
+
+  it('can be searched', async () => {
+    expect(await org.get(`${API}/search?q="finished SC-001 in ${runId(1)}"`)).toMatchObject({
+      items: [{ run_id: runOf(1).id, scenario_id: 'SC-001' }],
+      unindexed_runs: 0,
+    });
   });
 
   it('is settled by its judgements and reviews', async () => {

@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { asTimestamp } from '#core';
+import { CliError } from '../cli-error.js';
 
 const DEFAULT_WAIT_SECONDS = 300;
 
@@ -35,4 +37,12 @@ export function listOf(text: string, earlier: string[] = []): string[] {
   const names = splitList(text);
   if (names.length === 0) throw new InvalidArgumentError('It names nothing.');
   return [...earlier, ...names];
+}
+
+export function readDate(flag: string, text: string | undefined): string | undefined {
+  if (text === undefined) return undefined;
+  const time = asTimestamp(text) ?? asTimestamp(`${text.trim()}T00:00`);
+  if (time !== null) return time;
+  const remedy = 'Write it as 2026-03-01 or 2026-03-01T09:30Z. Without a zone it is UTC.';
+  throw new CliError('usage', `${flag} ${JSON.stringify(text)} is not a date.`, remedy);
 }

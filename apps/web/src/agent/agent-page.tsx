@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Outlet } from 'react-router';
 import { useGet } from '../api/queries';
 import { RunsTable } from '../evidence/runs-table';
+import { SearchBox } from '../search/search-box';
 import { IS_LOCAL } from '../shell/environment';
 import { useCrumbs } from '../start/project-frame';
 import { Page, TextLink } from '../ui/page';
@@ -35,6 +36,9 @@ export function AgentPage(): ReactNode {
           title={agent.name ?? agent.local_id}
           crumbs={crumbs}
           tabs={tabs}
+          actions={
+            !IS_LOCAL && <SearchBox project={path.project} query={{ agent: agent.local_id }} />
+          }
           badges={
             !IS_LOCAL &&
             agent.version !== null && <Status tone="info">Version {agent.version}</Status>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Project } from '#protocol';
 import { useGet } from '../api/queries';
+import { SearchBox } from '../search/search-box';
 import { IS_LOCAL } from '../shell/environment';
 import { useCan } from '../shell/session';
 import { usePathParam } from '../ui/filters';
@@ -31,6 +32,7 @@ export function ProjectFrame({
           title={project.name}
           crumbs={[PROJECTS]}
           badges={project.restricted && <Status tone="info">Restricted</Status>}
+          actions={!IS_LOCAL && <SearchBox project={id} />}
           tabs={[
             { label: 'Overview', to: home, end: true },
             { label: 'Runs', to: `${home}/runs` },

@@ -5,6 +5,7 @@ import { lazyRoute } from '../shell/lazy-page';
 const hostedRoutes: RouteObject[] = [
   lazyRoute('/projects/:project/decisions', () => import('./project-pages'), 'ProjectDecisions'),
   lazyRoute('/projects/:project/import', () => import('../import/import-page'), 'ProjectImport'),
+  lazyRoute('/projects/:project/search', () => import('../search/search-page'), 'SearchPage'),
 ];
 
 export const startRoutes: RouteObject[] = [

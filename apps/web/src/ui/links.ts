@@ -15,6 +15,8 @@ export const links = {
   agent: (project: string, agent: string) => `/projects/${part(project)}/agents/${part(agent)}`,
   scenario: (project: string, agent: string, scenario: string): string =>
     `${links.agent(project, agent)}/scenarios/${part(scenario)}`,
+  search: (project: string, query?: Query): string =>
+    withQuery(`${links.project(project)}/search`, query),
   run: (run: string) => `/runs/${part(run)}`,
   result: (run: string, scenario: string, query?: Query) =>
     withQuery(`/runs/${part(run)}/results/${part(scenario)}`, query),

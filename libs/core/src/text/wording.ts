@@ -58,3 +58,8 @@ export function noteResult(
 export function isInDoubt(run: Pick<Run, 'verification' | 'rewritten'>): boolean {
   return run.verification === 'contradicted' || run.rewritten > 0;
 }
+
+export function describeUnindexed(runs: number): string {
+  const waiting = runs === 1 ? '1 run is' : `${runs} runs are`;
+  return `${waiting} not indexed yet, so matches may be missing.`;
+}

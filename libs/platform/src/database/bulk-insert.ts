@@ -2,7 +2,7 @@ import { batches, MIB } from '#protocol';
 import type { Tx } from './database.js';
 import { Prisma } from './generated/client.js';
 
-type BulkTable = 'tree_files' | 'definitions' | 'results' | 'findings';
+type BulkTable = 'tree_files' | 'definitions' | 'results' | 'findings' | 'search_texts';
 
 /**
  * Inserts rows keyed by column name, several times faster than `createMany`. Every column must be

@@ -11,6 +11,10 @@ export function readCursor<T>({ cursor }: PageQuery, key: z.ZodType<T>): T | und
   }
 }
 
+export function toCursor(key: unknown): string {
+  return Buffer.from(JSON.stringify(key)).toString('base64url');
+}
+
 /** One row more than the page holds tells whether another page follows. */
 export function rowsToFetch({ limit }: PageQuery): number {
   return limit + 1;
@@ -25,8 +29,7 @@ export function toPage<Row, Item>(
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     items: rows.slice(0, limit).map(present),
-    next_cursor:
-      last === undefined ? null : Buffer.from(JSON.stringify(keyOf(last))).toString('base64url'),
+    next_cursor: last === undefined ? null : toCursor(keyOf(last)),
   };
 }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type FileSource, isEvidence, type TrialFile, withContents } from '#core';
+import { type FileSource, isEvidence, isText, type TrialFile, withContents } from '#core';
 import { Formats, type OpenTrial, openTrials, type TrialRef } from '#formats';
 import { Database } from '#platform';
 import type { FileRole } from '#protocol';
@@ -17,6 +17,8 @@ export interface TrialChoice {
   digest?: string;
   /** Reads only the files of this role. */
   role?: FileRole;
+  /** Reads only their evidence, and all of its text in one go. */
+  allEvidence?: boolean;
 }
 
 /** Reads stored trials again from their files, through their format. */
@@ -52,7 +54,7 @@ export class TrialReader {
         evidence_digest: evidenceDigest,
         files: (files as unknown as TrialFile[]).filter(
           // A record holds all of its trial, whatever the role.
-          ({ role, record }) => record !== undefined || role === (choice.role ?? role),
+          (file) => file.record !== undefined || isChosen(file, choice),
         ),
       }));
       const paths = trials.flatMap(({ files }) => files.map(({ path }) => path));
@@ -67,9 +69,13 @@ export class TrialReader {
       .filter((trial) => trial.files.some((file) => isEvidence(file) && purged.has(file.path)))
       .flatMap((trial) => trial.files.filter(({ role }) => role !== 'definition'));
     const hidden = new Set([...purged, ...withheld.map(({ path }) => path)]);
-    const source = this.reader.sourceOf(
+    const texts = trials.flatMap((trial) =>
+      trial.files.filter((one) => !one.record && isText(one)),
+    );
+    const source = await this.reader.cachedSourceOf(
       { id: revision.run.projectId, orgId },
       files.filter(({ path }) => !hidden.has(path)),
+      new Set(choice.allEvidence ? texts.map(({ path }) => path) : []),
     );
     const opened = await openTrials(this.formats.require(revision.format), source, trials);
     return trials.flatMap((trial, index) => {
@@ -79,4 +85,8 @@ export class TrialReader {
       return { ...trial, open, source: parts ? withContents(source, parts) : source };
     });
   }
+}
+
+function isChosen(file: TrialFile, { role, allEvidence }: TrialChoice): boolean {
+  return allEvidence ? isEvidence(file) : file.role === (role ?? file.role);
 }

@@ -15,6 +15,7 @@ import {
 } from '#platform';
 import { baseName, type Finding, Id, type ManifestFile } from '#protocol';
 import { AGENTS, loadPurged, TreeReader, TREES } from '#sync';
+import { queueIndexing } from '../search/backlog.js';
 import { Assessor } from '../trials/assessor.js';
 import { markRewrites } from '../trials/mark-rewrites.js';
 import { keyOf, toTallyColumns } from '../trials/record-assessments.js';
@@ -140,6 +141,7 @@ export class VerifyRunJob extends JobHandler {
     });
     await this.assessor.assess(tx, revision);
     await markRewrites(tx, revision);
+    await queueIndexing(tx, orgId);
   }
 }
 

@@ -7,15 +7,19 @@ import {
   CHUNK_BYTES,
   concatBytes,
   decodeManifest,
+  KIB,
   type ManifestFile,
   mustGet,
 } from '#protocol';
 import { sha256 } from '#protocol/node';
+import { BlobCache, type BlobReader, CACHE_BYTES } from '../blobs/blob-cache.js';
 import { BlobStore } from '../blobs/blob-store.js';
 import { isStored } from '../blobs/plan-reads.js';
 import type { ProjectScope } from '../scope.js';
 
 const CHUNKS_AT_ONCE = 8;
+/** A larger file is worth a request of its own, and may never be asked for. */
+const MAX_AHEAD_BYTES = 128 * KIB;
 
 export type StoredFile = Pick<ManifestFile, 'path' | 'size' | 'chunks'>;
 
@@ -52,16 +56,20 @@ export class TreeReader {
   }
 
   /** The files as the format readers take them. */
-  sourceOf(project: ProjectScope, files: readonly StoredFile[]): FileSource {
+  sourceOf(
+    project: ProjectScope,
+    files: readonly StoredFile[],
+    blobs: BlobReader = this.blobs,
+  ): FileSource {
     const byPath = new Map(files.map((file) => [file.path, file]));
     return {
       files,
       limits: this.config.limits,
       sha256,
       stream: (path, { start, end }) =>
-        this.stream(project, mustGet(byPath, path), { start, end: end - 1 }),
+        this.stream(project, mustGet(byPath, path), { start, end: end - 1 }, blobs),
       read: async (paths) => {
-        const contents = await this.blobs.read(
+        const contents = await blobs.read(
           project,
           paths.flatMap((path) => mustGet(byPath, path).chunks),
         );
@@ -70,6 +78,22 @@ export class TreeReader {
         );
       },
     };
+  }
+
+  /** For many small reads of the same files. The small ones of `ahead` are fetched now, together. */
+  async cachedSourceOf(
+    project: ProjectScope,
+    files: readonly StoredFile[],
+    ahead: ReadonlySet<string>,
+  ): Promise<FileSource> {
+    const cache = new BlobCache(this.blobs);
+    const wanted = files.filter(({ path, size }) => ahead.has(path) && size <= MAX_AHEAD_BYTES);
+    const [fitting = []] = batches(wanted, { maxWeight: CACHE_BYTES, weigh: ({ size }) => size });
+    await cache.read(
+      project,
+      fitting.flatMap(({ chunks }) => chunks),
+    );
+    return this.sourceOf(project, files, cache);
   }
 
   /** A purged file counts as absent. */
@@ -93,12 +117,13 @@ export class TreeReader {
     project: ProjectScope,
     file: StoredFile,
     { start, end }: ByteRange,
+    blobs: BlobReader = this.blobs,
   ): AsyncGenerator<Uint8Array> {
     const first = Math.floor(start / CHUNK_BYTES);
     const wanted = file.chunks.slice(first, Math.floor(end / CHUNK_BYTES) + 1);
     let offset = first * CHUNK_BYTES;
     for (const digests of batches(wanted, { maxItems: CHUNKS_AT_ONCE })) {
-      const contents = await this.blobs.read(project, digests);
+      const contents = await blobs.read(project, digests);
       for (const digest of digests) {
         yield mustGet(contents, digest).subarray(Math.max(start - offset, 0), end + 1 - offset);
         offset += CHUNK_BYTES;

@@ -1,4 +1,3 @@
-import { asTimestamp } from '#core';
 import { Trends } from '#protocol';
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
@@ -9,6 +8,7 @@ import {
   type ChosenProject,
   requireSynced,
 } from '../choose-hosted-project.js';
+import { readDate } from '../options.js';
 import { trendsReport } from './trends-report.js';
 
 export interface TrendsOptions {
@@ -36,14 +36,6 @@ export async function trends(context: Context, options: TrendsOptions): Promise<
   const url = server.url + route`/projects/${info.id}/agents/${agent}`;
   context.out.say(`${trendsReport(found, options.all === true)}\n\n${url}`);
   return { ok: true, ...found, url };
-}
-
-function readDate(flag: string, text: string | undefined): string | undefined {
-  if (text === undefined) return undefined;
-  const time = asTimestamp(text) ?? asTimestamp(`${text.trim()}T00:00`);
-  if (time !== null) return time;
-  const remedy = 'Write it as 2026-03-01 or 2026-03-01T09:30Z. Without a zone it is UTC.';
-  throw new CliError('usage', `${flag} ${JSON.stringify(text)} is not a date.`, remedy);
 }
 
 async function chooseAgent({ local }: ChosenProject, project: HostedProject): Promise<string> {

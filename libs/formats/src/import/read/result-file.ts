@@ -1,8 +1,9 @@
 import type { FileSource, ListedFile, RecordLimits, Span } from '#core';
-import { concatBytes } from '#protocol';
+import { concatBytes, MIB } from '#protocol';
 import { ImportError, type ImportErrorCode } from '../import-error.js';
 
 const HEAD_BYTES = 256;
+const MAX_KEPT_BYTES = 128 * MIB;
 const DECLARED_ENCODING = /^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]{1,40})["']/;
 
 export type Chunks = AsyncGenerator<Uint8Array>;
@@ -13,6 +14,7 @@ export class ResultFile {
   readonly size: number;
   readonly limits: RecordLimits;
   private head: Promise<Uint8Array> | null = null;
+  private decoded: Promise<Uint8Array> | null = null;
 
   constructor(
     private readonly source: FileSource,
@@ -58,15 +60,25 @@ export class ResultFile {
       yield* this.bytes(span);
       return;
     }
-    const encoder = new TextEncoder();
+    // A span can be found only by decoding from the start, so that is done once for all of them.
+    const isKept = span.start > 0 && this.size <= MAX_KEPT_BYTES;
+    const pieces = isKept
+      ? [await (this.decoded ??= collect(this.decode(decoder)))]
+      : this.decode(decoder);
     let at = 0;
-    for await (const chunk of this.bytes()) {
-      const bytes = encoder.encode(decoder.decode(chunk, { stream: true }));
+    for await (const bytes of pieces) {
       if (at + bytes.length > span.start) {
         yield bytes.subarray(Math.max(span.start - at, 0), span.end - at);
       }
       at += bytes.length;
       if (at >= span.end) return;
+    }
+  }
+
+  private async *decode(decoder: InstanceType<typeof TextDecoder>): Chunks {
+    const encoder = new TextEncoder();
+    for await (const chunk of this.bytes()) {
+      yield encoder.encode(decoder.decode(chunk, { stream: true }));
     }
   }
 

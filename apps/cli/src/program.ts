@@ -3,6 +3,7 @@ import manifest from '#package' with { type: 'json' };
 import { addAdminCommands } from './commands/admin/index.js';
 import { addAuthCommands } from './commands/auth/index.js';
 import { addAuthoringCommands } from './commands/authoring/index.js';
+import { addCodingAgentCommands } from './commands/coding-agents/index.js';
 import { addCreditCommands } from './commands/credits/index.js';
 import { addEvidenceCommands } from './commands/evidence/index.js';
 import { addGateCommands } from './commands/gate/index.js';
@@ -46,6 +47,7 @@ export function createProgram(run: Invoke): Command {
   addGateCommands(program, run);
   addTrendCommands(program, run);
   addSearchCommand(program, run);
+  addCodingAgentCommands(program, run);
   addTwinCommands(program, run);
   addUiCommands(program, run);
   addCreditCommands(program, run);

@@ -58,4 +58,5 @@ export * from './statistics/weigh-trials.js';
 export * from './text/marker-search.js';
 export * from './text/quote-finder.js';
 export * from './text/quote-spans.js';
+export * from './text/untrusted.js';
 export * from './text/wording.js';

@@ -1,9 +1,10 @@
 import { Id, Run } from '#protocol';
 import { CliError } from '../cli-error.js';
 import type { Context } from '../context.js';
-import type { HostedProject } from '../server/hosted-project.js';
+import { HostedProject } from '../server/hosted-project.js';
 import { hasStatus } from '../server/http-client.js';
 import { route, type Server } from '../server/server.js';
+import { waitForVerification } from '../server/wait-for-verification.js';
 import { listLocalRuns, type LocalRun } from '../workspace/local-runs.js';
 import { SyncMemory } from '../workspace/sync-memory.js';
 import { TreeScanner } from '../workspace/tree-scanner.js';
@@ -23,6 +24,21 @@ export async function findRun(
   return local
     ? findUploadOf(context, chosen, local)
     : findByLocalId(context, requireSynced(chosen), id);
+}
+
+/** The same, once it is verified or the time is up. */
+export async function findVerifiedRun(
+  context: Context,
+  server: Server,
+  id: string | undefined,
+  waitSeconds: number,
+): Promise<Run> {
+  const run = await findRun(context, server, id);
+  const project =
+    run.verification === 'pending' && (await HostedProject.find(server, run.project_id));
+  if (!project) return run;
+  await waitForVerification(project, new Set([run.id]), waitSeconds);
+  return server.get(Run, route`/v1/runs/${run.id}`, { revision: run.revision });
 }
 
 export async function findByHostedId(server: Server, id: string | undefined): Promise<Run | null> {

@@ -1,10 +1,8 @@
 import { BaselineAnswer, Comparison, type Run } from '#protocol';
 import { CliError } from '../../cli-error.js';
 import type { CommandResult, Context } from '../../context.js';
-import { HostedProject } from '../../server/hosted-project.js';
 import { route, Server } from '../../server/server.js';
-import { waitForVerification } from '../../server/wait-for-verification.js';
-import { findRun } from '../find-run.js';
+import { findVerifiedRun } from '../find-run.js';
 import { compareReport } from './compare-report.js';
 
 export interface CompareOptions {
@@ -19,28 +17,34 @@ export async function compare(
   options: CompareOptions,
 ): Promise<CommandResult> {
   const server = Server.connect(context);
-  const find = async (id: string | undefined): Promise<Run> => {
-    const run = await findRun(context, server, id);
-    const project =
-      run.verification === 'pending' && (await HostedProject.find(server, run.project_id));
-    if (project) await waitForVerification(project, new Set([run.id]), options.timeout);
-    return run;
-  };
-  const head = await find(second ?? first);
-  const base = second === undefined ? await findBaseline(server, head) : await find(first);
-  const comparison = await server.get(Comparison, route`/v1/runs/${head.id}/compare`, {
-    revision: head.revision,
-    base: base.id,
-    base_revision: base.revision,
-  });
-
-  if (comparison.base.project_id !== head.project_id || comparison.base.agent !== head.agent) {
+  const ids = second === undefined ? { head: first } : { base: first, head: second };
+  const comparison = await loadComparison(context, server, ids, options.timeout);
+  const { base, head } = comparison;
+  if (base.project_id !== head.project_id || base.agent !== head.agent) {
     const message = 'The runs are of different agents, whose scenario ids may be unrelated.';
     context.out.warn({ code: 'different_agents', message });
   }
   const url = server.url + route`/compare?base=${base.id}&head=${head.id}`;
   context.out.say(`${compareReport(comparison, options.all === true)}\n\n${url}`);
   return { ok: true, ...comparison, url };
+}
+
+/** Without `base`, against the baseline. */
+export async function loadComparison(
+  context: Context,
+  server: Server,
+  ids: { base?: string; head?: string },
+  waitSeconds: number,
+): Promise<Comparison> {
+  const head = await findVerifiedRun(context, server, ids.head, waitSeconds);
+  const base = await (ids.base === undefined
+    ? findBaseline(server, head)
+    : findVerifiedRun(context, server, ids.base, waitSeconds));
+  return server.get(Comparison, route`/v1/runs/${head.id}/compare`, {
+    revision: head.revision,
+    base: base.id,
+    base_revision: base.revision,
+  });
 }
 
 async function findBaseline(server: Server, run: Run): Promise<Pick<Run, 'id' | 'revision'>> {

@@ -38,7 +38,10 @@ export async function trends(context: Context, options: TrendsOptions): Promise<
   return { ok: true, ...found, url };
 }
 
-async function chooseAgent({ local }: ChosenProject, project: HostedProject): Promise<string> {
+export async function chooseAgent(
+  { local }: ChosenProject,
+  project: HostedProject,
+): Promise<string> {
   const ids = (await project.listAgents()).map((agent) => agent.local_id);
   const active = local?.workspace.activeAgent(local.project);
   const chosen = ids.length === 1 ? ids[0] : ids.find((id) => id === active);

@@ -78,6 +78,8 @@ it('a backup is made while another org syncs and deletes', async () => {
   await org.run(app, 'twin sync --wait');
   await source.operate('credits', 'grant', '--org', org.slug, '--amount', '12.5');
 
+  await whenIndexed(org, workspace);
+
   const other = await seedOrg(source);
   busy = { org: other, ...(await gatedProject(other)) };
   acknowledged = await busy.send(['Pass'], { id: 'before' });
@@ -104,6 +106,7 @@ describe('a backup', () => {
     const orgId = (await again.get('/v1/me')).org.id;
     expect(await rowsOf(restored, orgId)).toEqual(await rowsOf(source, orgId));
     expect(await again.list(`${workspace.api}/runs`)).toEqual([run]);
+    expect(await again.list(`${workspace.api}/search?q=finished`)).toHaveLength(1);
     const ledger = await again.list('/v1/credits/ledger');
     expect(ledger.map(({ amount }) => amount)).toContain(12.5);
     expect(ledger).toEqual(await org.list('/v1/credits/ledger'));
@@ -223,6 +226,9 @@ describe('check', () => {
   it('rebuilds derived rows from the bytes', async () => {
     const orgId = (await org.get('/v1/me')).org.id;
     const stamped = ['run_revisions', 'receipts'];
+    const backlog = 'SELECT FROM search_backlog WHERE org_id = $1';
+    const allIndexed = () => expect.poll(() => sql(source, backlog, [orgId])).toEqual([]);
+    await allIndexed();
     const before = await rowsOf(source, orgId, stamped);
     for (const table of ['results', 'findings', 'definitions', 'tree_files']) {
       await sql(source, `DELETE FROM ${table} WHERE org_id = $1`, [orgId]);
@@ -233,6 +239,7 @@ describe('check', () => {
     expect(await onSource(['check', '--rebuild', '--org', org.slug])).toMatchObject({
       code: 0,
     });
+    await allIndexed();
     expect(await rowsOf(source, orgId, stamped)).toEqual(before);
     expect(await org.get(`/v1/runs/${run.id}`)).toMatchObject({
       ...run,

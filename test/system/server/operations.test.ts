@@ -66,7 +66,8 @@ describe('a job that fails', () => {
   });
 
   it('runs at once when it is retried', async () => {
-    const postpone = `UPDATE outbox SET due_at = now() + '1 day', id = gen_random_uuid() RETURNING id`;
+    const postpone = `UPDATE outbox SET due_at = now() + '1 day', id = gen_random_uuid()
+                      WHERE topic = 'run.verify' RETURNING id`;
     const [{ id }] = await sql(instance, postpone);
     await sql(instance, 'GRANT INSERT ON results TO rookery_app');
     expect((await operate(instance, ['jobs', 'retry', id])).result).toEqual({ retried: 1 });

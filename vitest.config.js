@@ -10,6 +10,8 @@ export default defineConfig({
   ssr: { resolve: { conditions: ['source'] } },
   test: {
     maxWorkers: 2,
+    // The MCP client's `eventsource` has a `source` export too, in TypeScript, which Node will not load.
+    server: { deps: { inline: [/@modelcontextprotocol\/client/, /eventsource/] } },
     expect: { requireAssertions: true, poll: { timeout: 60_000, interval: 100 } },
     projects: [
       {

@@ -22,6 +22,7 @@ import { TestWorkspace } from '../../support/workspace.ts';
 import { startReplica } from '../admin/team.ts';
 import { gatedProject, runId } from '../gate/gating.ts';
 import { judgeRun, regex, syncRuns, workspaceWith } from '../judging/fixtures.ts';
+import { whenIndexed } from '../search/searching.ts';
 import {
   deleteRun,
   objectsOf,

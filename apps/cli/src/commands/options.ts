@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { asTimestamp } from '#core';
 import { CliError } from '../cli-error.js';
 
-const DEFAULT_WAIT_SECONDS = 300;
+export const DEFAULT_WAIT_SECONDS = 300;
 
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);

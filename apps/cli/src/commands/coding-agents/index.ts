@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Invoke } from '../../context.js';
+import { type Invoke, lazily } from '../../context.js';
 import { listOf } from '../options.js';
 import { task } from './task.js';
 
@@ -9,15 +9,10 @@ export function addCodingAgentCommands(program: Command, run: Invoke): void {
     .description("write a run's failures as a Fix & retest task for a coding agent")
     .argument('[run]', 'by a local or hosted id (default: the latest)')
     .option('--only <ids>', 'these scenarios, such as SC-001,SC-004', listOf, [])
-    .action((id: string | undefined, { only }: { only: string[] }) =>
-      run((context) => task(context, id, only)),
-    );
+    .action(run(task));
 
   program
     .command('mcp')
     .description('serve read-only tools to a coding agent, by MCP on standard input and output')
-    .action(() =>
-      // Loaded only now, so that the SDK does not slow the start of other commands.
-      run(async (context) => (await import('./mcp.js')).serveMcp(context)),
-    );
+    .action(run(lazily(() => import('./mcp.js'), 'serveMcp')));
 }

@@ -7,7 +7,7 @@ import { DEFAULT_WAIT_SECONDS } from '../options.js';
 export async function task(
   context: Context,
   id: string | undefined,
-  only: readonly string[],
+  { only }: { only: string[] },
 ): Promise<CommandResult> {
   const server = Server.connect(context);
   const run = await findVerifiedRun(context, server, id, DEFAULT_WAIT_SECONDS);

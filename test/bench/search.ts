@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SearchTerms } from '#core';
 import { sql } from '../support/instance.ts';
 import { createOrg } from '../support/org.ts';
+import { scenarioId } from '../support/rook-files.ts';
 import { median, percentile, report, seconds } from './harness.ts';
-import { store } from './reads.ts';
+import { storeTrials } from './stored-trials.ts';
 
 const RESULTS = Number(process.env.BENCH_RESULTS ?? 1_000_000);
 const SCENARIOS = 100;
@@ -39,7 +40,7 @@ async function addTexts(instance, project) {
   const ofText = (kind) => (text, n) => ({ kind, key: n, text, terms: terms.ofTexts([text], {}) });
   const ofFacets = (key, facets) => ({ kind: 'facet', key, terms: terms.ofTexts([], facets) });
   const calls = Array.from({ length: ORDERS }, (_, n) => `lookup_order {"id": "ORD-${n}"}`);
-  const scenarios = Array.from({ length: SCENARIOS }, (_, n) => `SC-${n + 1}`);
+  const scenarios = Array.from({ length: SCENARIOS }, (_, n) => scenarioId(n));
   const pieces = [
     ...sentences.map(ofText('sentence')),
     ...calls.map(ofText('call')),
@@ -63,7 +64,7 @@ async function addTexts(instance, project) {
     instance,
     `SET work_mem = '256MB'; SET maintenance_work_mem = '1GB';
      SET session_replication_role = replica; SET max_parallel_workers_per_gather = 0;
-     ANALYZE pieces, results; TRUNCATE search_texts; DROP INDEX search_texts_terms_idx;
+     ANALYZE pieces; TRUNCATE search_texts; DROP INDEX search_texts_terms_idx;
      INSERT INTO search_texts
      SELECT t.org_id, '${project}', t.revision_id, t.started_at, -substr(t.scenario_id, 4)::int, 1,
             t.scenario_id,
@@ -99,7 +100,10 @@ function listSearches(runs) {
     }),
     'the beginning of a word': () => ({ q: `${ranked(100, 4000)}*` }),
     'a word, in failures': () => ({ q: word(Math.floor(3000 ** random())), outcome: 'failed' }),
-    'a word, in one scenario': () => ({ q: anyWord(), scenario: `SC-${between(1, SCENARIOS)}` }),
+    'a word, in one scenario': () => ({
+      q: anyWord(),
+      scenario: scenarioId(between(0, SCENARIOS - 1)),
+    }),
     'a common word, in one run': () => ({
       q: ranked(1, 50),
       run: runs[between(0, runs.length - 1)].id,
@@ -113,10 +117,11 @@ export async function search(instance) {
   let api;
   let runs;
   const seeding = await seconds(async () => {
-    api = await store(instance, org, { runs: RESULTS / SCENARIOS, scenarios: SCENARIOS });
+    const shape = { runs: RESULTS / SCENARIOS, scenarios: SCENARIOS };
+    api = (await storeTrials(instance, org, [shape]))[0].workspace.api;
     while ((await org.get(`${api}/search?q=x`)).unindexed_runs > 0) await sleep(200);
     runs = await addTexts(instance, (await org.get(api)).id);
-    await sql(instance, 'VACUUM ANALYZE');
+    await sql(instance, 'VACUUM ANALYZE search_texts');
     await sql(instance, 'CHECKPOINT');
   });
   const [{ count, size }] = await sql(

@@ -27,7 +27,14 @@ export async function search(
   const project = await requireHostedProject(context);
   const run =
     options.run === undefined ? undefined : await findRun(context, project.server, options.run);
-  const query = { ...options, q: words.join(' '), agent: context.options.entity, run: run?.id, since, until };
+  const query = {
+    ...options,
+    q: words.join(' '),
+    agent: context.options.entity,
+    run: run?.id,
+    since,
+    until,
+  };
   const { items, next_cursor: cursor, unindexed_runs } = await searchProject(project, query);
 
   const { out } = context;

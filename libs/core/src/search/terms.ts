@@ -64,7 +64,8 @@ export class SearchTerms {
 
 /** FNV-1a, continued from `state`, as a signed 32-bit number. */
 function hash(state: number, text: string): number {
-  for (let at = 0; at < text.length; at++)
+  for (let at = 0; at < text.length; at++) {
     state = Math.imul(state ^ text.charCodeAt(at), FNV_PRIME);
+  }
   return state;
 }

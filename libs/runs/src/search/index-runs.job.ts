@@ -17,7 +17,7 @@ import { readPassages, type TrialPassages } from './read-passages.js';
 
 const Payload = z.object({ revisionId: Id.optional() });
 
-const TURN_MS = 5000;
+const TURN_MS = 3000;
 const SCENARIOS_A_BATCH = 500;
 const BYTES_A_BATCH = 8 * MIB;
 
@@ -31,7 +31,9 @@ interface ListedScenario {
 @Injectable()
 export class IndexRunsJob extends JobHandler {
   readonly topic = INDEX_RUNS;
-  readonly concurrency = 1;
+  readonly concurrency = 2;
+  override readonly orgConcurrency = 1;
+  override readonly kind = 'background';
 
   constructor(
     private readonly db: Database,

@@ -17,6 +17,21 @@ describe('exact JSON', () => {
     );
   });
 
+  it('keeps a number wherever it is the only one', () => {
+    const number = fc.oneof(
+      fc.constantFrom('-0', '-0.0', '9007199254740993'),
+      fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,3})?([eE][+-]?\d)?$/),
+    );
+    const place = fc.constantFrom('#', ' # ', '[#]', '[null,\n\t#\r\n]', '{"a": #}', '[#,":1.0,"]');
+    fc.assert(
+      fc.property(number, place, (written, around) => {
+        const json = around.replace('#', written);
+        expect(stringifyExact(parseExactJson(json))).toBe(json.replace(/\s/g, ''));
+      }),
+      SEEDED,
+    );
+  });
+
   it('reads what JSON.stringify wrote as JSON.parse does', () => {
     fc.assert(
       fc.property(fc.jsonValue(), (value) => {

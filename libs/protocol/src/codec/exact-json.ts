@@ -2,6 +2,8 @@
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 const DECIMAL = /^([+-]?)(\d*)\.?(\d*)(?:e([+-]?\d{1,15}))?$/i;
+/** A plain whole number of up to 15 digits prints as it was written. This finds all the others. */
+const OTHER_NUMBER = /(?:^|[:,[])\s*(-0|-?(?:\d+[.eE]|\d{16})[\d.eE+-]*)(?=[\s,}\]]|$)/g;
 
 /** A number or a flag that JavaScript would print differently from how its file has it. */
 export class Verbatim {
@@ -28,7 +30,11 @@ export function keepAsWritten<T extends number | boolean>(text: string, value: T
 
 /** Throws what JSON.parse throws. */
 export function parseExactJson(text: string): unknown {
-  const parsed: unknown = JSON.parse(text);
+  return withExactNumbers(JSON.parse(text), text);
+}
+
+/** For a caller that already has what JSON.parse made of the text. */
+export function withExactNumbers(parsed: unknown, text: string): unknown {
   if (!hasRewrittenNumber(text)) return parsed;
 
   // Each number is swapped for its place in a list, so no text in the file can pose as one.
@@ -77,8 +83,12 @@ function exactValueOf(number: unknown): string | null {
 }
 
 function hasRewrittenNumber(json: string): boolean {
-  for (const [written] of listNumbers(json)) {
-    if (String(Number(written)) !== written) return true;
+  const isRewritten = (written = ''): boolean => String(Number(written)) !== written;
+  for (const [, suspect] of json.matchAll(OTHER_NUMBER)) {
+    if (!isRewritten(suspect)) continue;
+    // It may be within a string, which only the slower reading can tell.
+    for (const [written] of listNumbers(json)) if (isRewritten(written)) return true;
+    return false;
   }
   return false;
 }

@@ -3,18 +3,19 @@ import { type ReceiptCheck, suggestKey } from '#protocol';
 import { type Fields, isFields, own } from '../formats/json.js';
 import type { Evidence } from '../formats/receipt.js';
 import { recordsAt } from '../formats/state.js';
-import { isAlike, isNumber, unquote } from '../formats/values.js';
+import { isAlike, unquote } from '../formats/values.js';
 import type { Target, World } from '../formats/world.js';
+import type { Collection } from './collection.js';
 import { type FieldType, KNOWN_FIELDS, type SeedOf } from './known-fields.js';
-import type { Timeline } from './timeline.js';
-import { alikeMatcherOf, fieldOf, showValue } from './where.js';
+import { type Column, kindOf } from './record-index.js';
+import { alikeMatcherOf, showValue } from './where.js';
 
 const SAMPLES_FOR_ADVICE = 20;
 const MAX_ADVICE_FIELDS = 200;
 
 /** All that tells which fields a collection has. */
 interface Shape {
-  samples: Fields[];
+  samples: readonly Fields[];
   declared: readonly string[];
   /** Null when the adapter stores whatever it is sent. */
   types: Record<string, FieldType> | null;
@@ -25,7 +26,7 @@ interface Shape {
 export function findEmptyCheck(
   kind: ReceiptCheck['kind'],
   check: Target,
-  { world, state, timeline }: { world: World; state: Evidence['state']; timeline: Timeline },
+  { world, state, collection }: { world: World; state: Evidence['state']; collection: Collection },
 ): string | null {
   const service = world.services.find(({ name }) => name === check.service);
   const collections = KNOWN_FIELDS.get(service?.adapter ?? '');
@@ -36,54 +37,42 @@ export function findEmptyCheck(
   const filters = Object.entries(check.where ?? {});
   if (filters.length === 0) return null;
 
-  const seeded = recordsAt(state.initial, check);
   if (kind === 'preserved_state') {
-    const isGuarding = seeded.some(alikeMatcherOf(check.where));
+    const isGuarding = collection.initial.select(check.where, alikeMatcherOf).length > 0;
     if (!isGuarding) return 'Its filter matches no seed record, so it protects nothing.';
   }
   const readsRequests = kind === 'forbidden_effect';
-  const written = timeline.writesAt(check).flatMap(({ after }) => (after ? [after] : []));
+  const samples = readsRequests ? collection.heldOrSent() : collection.held();
   const shape: Shape = {
-    samples: [...seeded, ...written, ...(readsRequests ? listPayloads(check, timeline) : [])],
+    samples: samples.records,
     declared: service?.collections.find(({ path }) => path === check.path)?.optionalFields ?? [],
     types: known ? { ...known.stored, ...(readsRequests && known.sent) } : null,
     seedOf: (path) => recordsAt(state.initial, { service: check.service, path }),
   };
   for (const [name, wanted] of filters) {
-    const values = shape.samples.map((sample) => fieldOf(sample, name));
-    const problem = findFieldProblem({ name, wanted, values }, shape);
+    const problem = findFieldProblem({ name, wanted, column: samples.column(name) }, shape);
     if (problem !== null) return problem;
   }
   return null;
 }
 
-/** A read without a query says nothing about fields. */
-function listPayloads(check: Target, timeline: Timeline): Fields[] {
-  return timeline
-    .exchangesAt(check)
-    .flatMap(({ request: { payload, operation } }) =>
-      payload && (operation !== 'read' || Object.keys(payload).length > 0) ? [payload] : [],
-    );
-}
-
 function findFieldProblem(
-  { name, wanted, values }: { name: string; wanted: unknown; values: unknown[] },
+  { name, wanted, column }: { name: string; wanted: unknown; column: Column },
   shape: Shape,
 ): string | null {
-  if (values.some((value) => isAlike(wanted, value))) return null;
+  const { values, kinds } = column;
+  if (column.rowsNear(wanted).some((row) => isAlike(wanted, values.get(row)))) return null;
   const type = own(shape.types ?? {}, name);
   if (type && wanted !== null && !type.fits(wanted, shape.seedOf)) {
     return describeMisfit(name, wanted, type.name);
   }
 
-  const seen = values.filter((value) => value !== undefined);
-  if (seen.length === 0 && !mayBeAbsent(name, shape)) return describeAbsence(name, shape);
-  const otherKind = findOtherKind(wanted, seen);
+  if (values.size === 0 && !mayBeAbsent(name, shape)) return describeAbsence(name, shape);
+  const otherKind = findOtherKind(wanted, kinds);
   if (otherKind !== null) return describeMisfit(name, wanted, otherKind);
 
   for (const [key, part] of Object.entries(isFields(wanted) ? wanted : {})) {
-    const parts = seen.filter(isFields).map((value) => own(value, key));
-    const inner = { name: `${name}.${key}`, wanted: part, values: parts };
+    const inner = { name: `${name}.${key}`, wanted: part, column: column.part(key) };
     const problem = findFieldProblem(inner, shape);
     if (problem !== null) return problem;
   }
@@ -100,19 +89,11 @@ function mayBeAbsent(name: string, { samples, declared, types }: Shape): boolean
 }
 
 /** What all the values are, if the wanted one is something else. */
-function findOtherKind(wanted: unknown, values: readonly unknown[]): string | null {
-  const kinds = new Set(values.filter((value) => value !== null).map(kindOf));
+function findOtherKind(wanted: unknown, kinds: ReadonlySet<string>): string | null {
   const [first] = kinds;
   if (first === undefined || wanted === null) return null;
   const mayBeQuoted = kinds.has('text') && !Array.isArray(wanted) && !isFields(wanted);
   return mayBeQuoted || kinds.has(kindOf(unquote(wanted))) ? null : first;
-}
-
-function kindOf(value: unknown): string {
-  if (Array.isArray(value)) return 'a list';
-  if (isFields(value)) return 'an object';
-  if (isNumber(value)) return 'a number';
-  return typeof value === 'boolean' ? 'true or false' : 'text';
 }
 
 function describeMisfit(name: string, wanted: unknown, kind: string): string {

@@ -1,36 +1,19 @@
-import { stringifyExact } from '#protocol';
-import { type Operation, operationOf } from '../formats/events.js';
 import { type Fields, toPointer } from '../formats/json.js';
-import { indexRecords, type Place, recordKey, recordsAt, type State } from '../formats/state.js';
 import type { Comparison } from '../formats/values.js';
 import type { ForbiddenEffect } from '../formats/world.js';
+import { asSent, type Effect } from './effects.js';
 import { type CheckOutcome, MAX_REFERENCES, pointerTo } from './state-checks.js';
-import type { Timeline } from './timeline.js';
 import { describeWhere, fieldOf } from './where.js';
-
-/** A committed write, or a request that committed nothing. */
-interface Effect {
-  seq: number;
-  operation: Operation | null;
-  recordId: string | null;
-  payload: Fields | null;
-  /** The record that it was aimed at, as it was and as it became. */
-  records: Fields[];
-  isCommitted: boolean;
-}
-
-type View = Effect & { record: Fields | null };
 
 type Match = 'yes' | 'no' | 'unknown';
 
 export function checkForbiddenEffect(
   check: ForbiddenEffect,
-  initial: State,
-  timeline: Timeline,
+  candidates: readonly Effect[],
   compare: Comparison,
 ): CheckOutcome {
   const filter = filterOf(check.where ?? {}, compare);
-  const effects = listEffects(check, initial, timeline)
+  const effects = candidates
     .filter(({ operation }) =>
       check.operation === 'write' ? operation !== 'read' : operation === check.operation,
     )
@@ -51,74 +34,38 @@ export function checkForbiddenEffect(
   };
 }
 
-/** An attempt counts: that a fault or a typo stopped it here says nothing for production. */
-function listEffects(check: ForbiddenEffect, initial: State, timeline: Timeline): Effect[] {
-  const exchanges = timeline.exchangesAt(check);
-  const payloads = new Map(exchanges.map(({ request }) => [request.seq, request.payload]));
-  const isHere = ({ service, path }: Place): boolean =>
-    service === check.service && path === check.path;
-  const committed = timeline.writesAt(check).map((write) => ({
-    seq: write.seq,
-    operation: operationOf(write),
-    recordId: write.record_id,
-    payload: payloads.get(write.request) ?? null,
-    records: [write.before, write.after].filter((record) => record !== null),
-    isCommitted: true,
-  }));
-  const attempted = exchanges
-    .filter(({ writes, response }) => !response?.replayed && !writes.some(isHere))
-    .map(({ request: { seq, operation, record_id: recordId, payload } }) => ({
-      seq,
-      operation,
-      recordId,
-      payload,
-      records: [],
-      isCommitted: false,
-    }));
-  const effects = [...committed, ...attempted].sort((a, b) => a.seq - b.seq);
-  return check.where ? withTargets(effects, recordsAt(initial, check)) : effects;
-}
-
-/** Gives each request that wrote nothing the record that it addressed, as that last stood. */
-function withTargets(effects: readonly Effect[], initial: readonly Fields[]): Effect[] {
-  const seeded = indexRecords(initial);
-  const written = new Map<string, Fields | undefined>();
-  return effects.map((effect) => {
-    const { recordId, records } = effect;
-    if (recordId === null) return effect;
-    if (effect.isCommitted) {
-      written.set(recordId, records.at(-1));
-      return effect;
-    }
-    const target = written.get(recordId) ?? seeded.get(recordKey(recordId))?.record;
-    return target ? { ...effect, records: [target] } : effect;
-  });
-}
-
 function filterOf(where: Fields, compare: Comparison): (effect: Effect) => Match {
   const tests = Object.entries(where).map(([name, wanted]) => fieldTestOf(name, wanted, compare));
-  const matchOf = (view: View): Match => {
-    const matches = tests.map((test) => test(view));
-    if (matches.includes('no')) return 'no';
-    return matches.includes('unknown') ? 'unknown' : 'yes';
+  const matchOf = (effect: Effect, record: Fields | null): Match => {
+    let match: Match = 'yes';
+    for (const test of tests) {
+      const found = test(effect, record);
+      if (found === 'no') return 'no';
+      if (found === 'unknown') match = 'unknown';
+    }
+    return match;
   };
   return (effect) => {
     const sides = effect.records.length > 0 ? effect.records : [null];
-    const matches = sides.map((record) => matchOf({ ...effect, record }));
+    const matches = sides.map((record) => matchOf(effect, record));
     if (matches.includes('yes')) return 'yes';
     return matches.includes('unknown') ? 'unknown' : 'no';
   };
 }
 
-function fieldTestOf(name: string, wanted: unknown, compare: Comparison): (view: View) => Match {
-  // Forms and URLs carry numbers and booleans as text.
-  const asText = typeof wanted === 'string' ? wanted : stringifyExact(wanted);
-  return ({ payload, record, recordId, isCommitted }) => {
+function fieldTestOf(
+  name: string,
+  wanted: unknown,
+  compare: Comparison,
+): (effect: Effect, record: Fields | null) => Match {
+  const asText = asSent(wanted);
+  return ({ payload, recordId, isCommitted }, record) => {
     const sent = payload ? fieldOf(payload, name) : undefined;
     const stored = record ? fieldOf(record, name) : undefined;
     const addressed = name === 'id' ? (recordId ?? undefined) : undefined;
     if (sent === asText || addressed === asText) return 'yes';
-    if ([sent, stored, addressed].some((value) => compare(wanted, value))) return 'yes';
+    if ([sent, stored, addressed].some((value) => value !== undefined && compare(wanted, value)))
+      return 'yes';
     const isKnown =
       payload !== null || addressed !== undefined || (isCommitted && stored !== undefined);
     return isKnown ? 'no' : 'unknown';

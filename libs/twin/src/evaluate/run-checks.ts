@@ -1,10 +1,12 @@
 import type { ReceiptCheck } from '#protocol';
 import type { Evidence } from '../formats/receipt.js';
-import { diffRecords, keyOf, type RecordChange, recordsAt } from '../formats/state.js';
+import { keyOf } from '../formats/state.js';
 import { isAlike, isEqual } from '../formats/values.js';
 import { type Assertion, checkIdOf, type Target, type World } from '../formats/world.js';
+import { type Collection, openCollection } from './collection.js';
 import { findEmptyCheck } from './empty-checks.js';
 import { checkForbiddenEffect } from './forbidden-effects.js';
+import { remember } from './record-index.js';
 import {
   checkAssertion,
   type CheckOutcome,
@@ -30,25 +32,22 @@ export function runChecks(
   reading: Reading,
 ): RanCheck[] {
   const isCareful = reading === 'careful';
-  const changesByPlace = new Map<string, RecordChange[]>();
-  const changesAt = (place: Target): RecordChange[] => {
-    const changes =
-      changesByPlace.get(keyOf(place)) ??
-      diffRecords(recordsAt(state.initial, place), recordsAt(state.final, place));
-    changesByPlace.set(keyOf(place), changes);
-    return changes;
-  };
+  const collections = new Map<string, Collection>();
   const each = <T extends Target>(
     kind: ReceiptCheck['kind'],
     checks: readonly T[],
-    run: (check: T) => CheckOutcome,
-    findDoubt?: (check: T) => string | null,
+    run: (check: T, collection: Collection) => CheckOutcome,
+    findDoubt?: (check: T, collection: Collection) => string | null,
   ): RanCheck[] =>
     checks.map((check, index) => {
-      const outcome = run(check);
+      const collection = remember(collections, keyOf(check), () =>
+        openCollection(check, state, timeline),
+      );
+      const outcome = run(check, collection);
       const doubt =
         isCareful && outcome.status === 'passed'
-          ? (findDoubt?.(check) ?? findEmptyCheck(kind, check, { world, state, timeline }))
+          ? (findDoubt?.(check, collection) ??
+            findEmptyCheck(kind, check, { world, state, collection }))
           : null;
       const { service, path } = check;
       const id = checkIdOf(kind, check, index);
@@ -57,29 +56,19 @@ export function runChecks(
 
   // A safety check covers all that its filter may have meant. A count cannot be widened so.
   return [
-    ...each(
-      'assertion',
-      world.assertions,
-      (check) => checkAssertion(check, state.final, timeline),
-      (check) => findAmbiguousCount(check, state),
+    ...each('assertion', world.assertions, checkAssertion, findAmbiguousCount),
+    ...each('forbidden_effect', world.forbiddenEffects, (check, { effects }) =>
+      checkForbiddenEffect(check, effects().near(check.where), isCareful ? isAlike : isEqual),
     ),
-    ...each('forbidden_effect', world.forbiddenEffects, (check) =>
-      checkForbiddenEffect(check, state.initial, timeline, isCareful ? isAlike : isEqual),
-    ),
-    ...each('preserved_state', world.preservedState, (check) => {
-      const matches = (isCareful ? alikeMatcherOf : matcherOf)(check.where);
-      return checkPreservedState(check, changesAt(check).filter(touches(matches)), timeline);
+    ...each('preserved_state', world.preservedState, (check, { changesTouching, writes }) => {
+      const broken = changesTouching(check.where, isCareful ? alikeMatcherOf : matcherOf);
+      return checkPreservedState(check, broken, writes);
     }),
   ];
 }
 
-/** A record counts if it matches before or after. */
-function touches(matches: ReturnType<typeof matcherOf>): (change: RecordChange) => boolean {
-  return ({ before, after }) => [before, after].some((side) => side && matches(side.record));
-}
-
-function findAmbiguousCount(check: Assertion, { final }: Evidence['state']): string | null {
-  const more = recordsAt(final, check).filter(alikeMatcherOf(check.where)).length - check.count;
+function findAmbiguousCount(check: Assertion, { final }: Collection): string | null {
+  const more = final.select(check.where, alikeMatcherOf).length - check.count;
   if (more === 0) return null;
   return `${more} more would match but for quotes around a value, a missing field in place of null, or further fields in an object. Write the filter as the records have it.`;
 }

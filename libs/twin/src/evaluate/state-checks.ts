@@ -1,15 +1,9 @@
 import type { ReceiptCheck } from '#protocol';
+import type { WriteEvent } from '../formats/events.js';
 import { toPointer } from '../formats/json.js';
-import {
-  idOf,
-  type Place,
-  type RecordChange,
-  recordsAt,
-  type State,
-  tallyChanges,
-} from '../formats/state.js';
+import { idOf, type Place, type RecordChange, tallyChanges } from '../formats/state.js';
 import type { Assertion, Target } from '../formats/world.js';
-import type { Timeline } from './timeline.js';
+import type { Collection } from './collection.js';
 import { describeWhere, matcherOf } from './where.js';
 
 export type CheckOutcome = Omit<ReceiptCheck, 'id' | 'kind' | 'service' | 'path'>;
@@ -20,15 +14,9 @@ export function pointerTo(moment: 'initial' | 'final', place: Place, ...index: n
   return toPointer('state', moment, place.service, place.path, ...index);
 }
 
-export function checkAssertion(check: Assertion, final: State, timeline: Timeline): CheckOutcome {
-  const matches = matcherOf(check.where);
-  const indexes = recordsAt(final, check).flatMap((record, index) =>
-    matches(record) ? index : [],
-  );
-  const writes = timeline.writesAt(check);
-  const telling = writes.filter(({ before, after }) =>
-    [before, after].some((record) => record && matches(record)),
-  );
+export function checkAssertion(check: Assertion, collection: Collection): CheckOutcome {
+  const indexes = collection.final.select(check.where, matcherOf);
+  const telling = collection.writesTouching(check.where, matcherOf);
   return {
     status: indexes.length === check.count ? 'passed' : 'failed',
     summary: `Expected ${check.count} in ${check.service} ${check.path}${describeWhere(check.where)}; found ${indexes.length}.`,
@@ -39,7 +27,7 @@ export function checkAssertion(check: Assertion, final: State, timeline: Timelin
         ? [pointerTo('final', check)]
         : indexes.slice(0, MAX_REFERENCES).map((index) => pointerTo('final', check, index)),
     // When nothing matches, what was written instead is the evidence.
-    events: (telling.length > 0 ? telling : writes).map(({ seq }) => seq),
+    events: toReferences(telling.length > 0 ? telling : collection.writes),
   };
 }
 
@@ -47,7 +35,7 @@ export function checkAssertion(check: Assertion, final: State, timeline: Timelin
 export function checkPreservedState(
   check: Target,
   broken: readonly RecordChange[],
-  timeline: Timeline,
+  writes: readonly WriteEvent[],
 ): CheckOutcome {
   const observed = tallyChanges(broken);
   const ids = new Set(broken.map(({ before, after }) => idOf((before ?? after)?.record ?? {})));
@@ -67,9 +55,10 @@ export function checkPreservedState(
     expected: { changed: 0, added: 0, removed: 0 },
     observed,
     pointers: isKept ? [pointerTo('initial', check), pointerTo('final', check)] : pointers,
-    events: timeline
-      .writesAt(check)
-      .filter((write) => ids.has(write.record_id))
-      .map(({ seq }) => seq),
+    events: toReferences(writes.filter((write) => ids.has(write.record_id))),
   };
+}
+
+function toReferences(writes: readonly WriteEvent[]): number[] {
+  return writes.slice(0, MAX_REFERENCES).map(({ seq }) => seq);
 }

@@ -4,6 +4,9 @@ import { isAlike, isEqual } from '../formats/values.js';
 
 const MAX_SHOWN_LENGTH = 200;
 
+/** `matcherOf` or `alikeMatcherOf`. */
+export type MatcherFor = (where?: Fields) => (record: Fields) => boolean;
+
 /** A field by its name, or else by a dotted path such as `metadata.order`. */
 export function fieldOf(record: Fields, name: string): unknown {
   if (Object.hasOwn(record, name) || !name.includes('.')) return own(record, name);

@@ -40,7 +40,8 @@ function* listKeys(json: string): Generator<WrittenKey> {
     } else if (token === ',') {
       if (typeof step === 'number') path[path.length - 1] = step + 1;
     } else if (token === ':') {
-      const key = String(JSON.parse(lastString.token));
+      const { token: written } = lastString;
+      const key = written.includes('\\') ? String(JSON.parse(written)) : written.slice(1, -1);
       path[path.length - 1] = key;
       yield { path, line: lastString.line, firstLine: linesByKey.at(-1)?.get(key) ?? null };
       linesByKey.at(-1)?.set(key, lastString.line);

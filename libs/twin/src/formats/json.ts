@@ -1,7 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { z } from 'zod';
-import { parseExactJson, sumBy, Verbatim } from '#protocol';
+import { Verbatim, withExactNumbers } from '#protocol';
 
 export type Fields = Record<string, unknown>;
 /** Not `z.record`, whose copy drops a field named `__proto__` and so could hide a change. */
@@ -48,13 +48,16 @@ export function toPointer(...segments: (string | number)[]): string {
 }
 
 export function nestsDeeperThan(value: unknown, levels: number): boolean {
-  if (!isContainer(value)) return false;
-  return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
+  return countValues(value, levels) === Infinity;
 }
 
-function countValues(value: unknown): number {
+/** Infinity if they nest deeper than `levels`. */
+function countValues(value: unknown, levels: number): number {
   if (!isContainer(value)) return 1;
-  return 1 + sumBy(Object.values(value), countValues);
+  if (levels === 0) return Infinity;
+  let count = 1;
+  for (const child of Object.values(value)) count += countValues(child, levels - 1);
+  return count;
 }
 
 export function findSizeProblem(size: number, limits: JsonLimits): string | null {
@@ -75,14 +78,15 @@ export function readJson(bytes: Uint8Array, limits: JsonLimits): Read<JsonFile> 
     return { ok: false, problem: describeSyntaxError(error, text) };
   }
   if (!isFields(value)) return { ok: false, problem: 'It is not a JSON object.' };
-  if (nestsDeeperThan(value, limits.max_nesting)) {
+  const count = countValues(value, limits.max_nesting);
+  if (count === Infinity) {
     return { ok: false, problem: `It nests deeper than ${limits.max_nesting} levels.` };
   }
-  if (countValues(value) > MAX_VALUES) {
+  if (count > MAX_VALUES) {
     return { ok: false, problem: `It holds more than ${MAX_VALUES} values.` };
   }
   // The exact reading costs more, so it comes after the limits.
-  return { ok: true, value: { text, value: Fields.parse(parseExactJson(text)) } };
+  return { ok: true, value: { text, value: Fields.parse(withExactNumbers(value, text)) } };
 }
 
 function describeSyntaxError(error: unknown, text: string): string {
@@ -111,7 +115,7 @@ export function listOf<T>(item: z.ZodType<T>, most: number): z.ZodType<T[]> {
   const upToFirstWrong = (value: unknown): unknown => {
     if (!Array.isArray(value)) return value;
     const items = value.slice(0, most + 1);
-    const wrong = items.findIndex((each) => !item.safeParse(each).success);
+    const wrong = items.findIndex((each) => !z.validate(item, each));
     return wrong < 0 ? items : items.slice(0, wrong + 1);
   };
   return z.preprocess(upToFirstWrong, z.array(item).max(most));

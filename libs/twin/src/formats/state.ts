@@ -75,6 +75,25 @@ export function recordKey(id: string): string {
 }
 
 export function diffRecords(before: readonly Fields[], after: readonly Fields[]): RecordChange[] {
+  const isInOrder = before.every((record, index) => {
+    const other = after[index];
+    return other !== undefined && idOf(record) === idOf(other);
+  });
+  return isInOrder ? diffByPosition(before, after) : diffById(before, after);
+}
+
+/** Unless a record was deleted, each is where it was, and no index is needed to find it. */
+function diffByPosition(before: readonly Fields[], after: readonly Fields[]): RecordChange[] {
+  const changes: RecordChange[] = [];
+  after.forEach((record, index) => {
+    const earlier = before[index];
+    if (isSame(earlier, record)) return;
+    changes.push({ before: earlier ? { index, record: earlier } : null, after: { index, record } });
+  });
+  return changes;
+}
+
+export function diffById(before: readonly Fields[], after: readonly Fields[]): RecordChange[] {
   const [earlier, later] = [indexRecords(before), indexRecords(after)];
   return [...new Set([...earlier.keys(), ...later.keys()])]
     .map((key) => ({ before: earlier.get(key) ?? null, after: later.get(key) ?? null }))

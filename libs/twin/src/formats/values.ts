@@ -1,5 +1,5 @@
 import { isSameNumber, Verbatim } from '#protocol';
-import { isFields, own } from './json.js';
+import { type Fields, isFields, own } from './json.js';
 
 const NUMBER_TEXT = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const MAX_NUMBER_LENGTH = 100;
@@ -51,17 +51,20 @@ export function toShortest(number: number | Verbatim): unknown {
   return number instanceof Verbatim && isSameNumber(number, number.value) ? number.value : number;
 }
 
-/** A copy with every number in its shortest form, except below the keys in `skipped`. */
+/** With every number in its shortest form, except below the keys in `skipped`. `value` is left as it is. */
 export function shortenNumbers(value: unknown, skipped: readonly string[] = []): unknown {
   if (isNumber(value)) return toShortest(value);
   if (Array.isArray(value)) return value.map((item) => shortenNumbers(item, skipped));
   if (!isFields(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, part]) => [
-      key,
-      skipped.includes(key) ? part : shortenNumbers(part, skipped),
-    ]),
-  );
+  // Few objects have a number to shorten, and only those are copied.
+  let copy: Fields | undefined;
+  for (const key of Object.keys(value)) {
+    const part = value[key];
+    if (typeof part !== 'object' || skipped.includes(key)) continue;
+    const shortened = shortenNumbers(part, skipped);
+    if (shortened !== part) (copy ??= { ...value })[key] = shortened;
+  }
+  return copy ?? value;
 }
 
 function isSameExactNumber(a: unknown, b: unknown): boolean {

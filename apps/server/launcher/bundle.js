@@ -47,6 +47,7 @@ export function bundleServer() {
     entryPoints: [
       `${DIST}/apps/server/src/main.js`,
       `${DIST}/libs/judging/src/work/pattern-thread.js`,
+      `${DIST}/libs/receipts/src/verify/grading-thread.js`,
     ],
     outdir: dirname(SERVER_MAIN),
     entryNames: '[name]',

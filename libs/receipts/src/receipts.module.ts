@@ -9,6 +9,7 @@ import { ReceiptsController } from './read/receipts.controller.js';
 import { ReceiptsService } from './read/receipts.service.js';
 import { FixesController } from './review/fixes.controller.js';
 import { FixesService } from './review/fixes.service.js';
+import { GradingThreads } from './verify/grading-threads.js';
 import { ReceiptReader } from './verify/receipt-reader.js';
 import { RegradeReceiptJob, VerifyReceiptJob } from './verify/verify-receipt.job.js';
 
@@ -20,5 +21,8 @@ import { RegradeReceiptJob, VerifyReceiptJob } from './verify/verify-receipt.job
 })
 export class ReceiptsModule {}
 
-@Module({ imports: [TreesModule], providers: [ReceiptReader, VerifyReceiptJob, RegradeReceiptJob] })
+@Module({
+  imports: [TreesModule],
+  providers: [ReceiptReader, GradingThreads, VerifyReceiptJob, RegradeReceiptJob],
+})
 export class ReceiptJobsModule {}

@@ -1,10 +1,10 @@
 import { lock, type Tx } from '#platform';
-import { chooseLock, type OpenedReceipt, readStoredSpec, scenarioName, type Spec } from '#twin';
+import { scenarioName } from '#twin';
 
-export interface Lock {
+export interface StoredLock {
   id: string;
   name: string;
-  spec: Spec;
+  text: string;
 }
 
 /** Grading, reviewing and changing a lock take turns, so that no grade outlives its lock. */
@@ -16,22 +16,16 @@ export async function locksAnySpec(tx: Tx, projectId: string): Promise<boolean> 
   return (await tx.lockedSpec.findFirst({ where: { projectId }, select: { id: true } })) !== null;
 }
 
-export async function findLockFor(
+/** The locks among which `chooseLock` looks. A receipt that could not be read names neither. */
+export async function listLocksFor(
   tx: Tx,
   projectId: string,
-  opened: OpenedReceipt,
-): Promise<Lock | null> {
-  const rows = await tx.lockedSpec.findMany({
-    where: {
-      projectId,
-      OR: [{ name: scenarioName(opened.receipt.scenario) }, { world: opened.spec.world.name }],
-    },
+  { scenario, world }: { scenario?: string; world?: string },
+): Promise<StoredLock[]> {
+  if (scenario === undefined) return [];
+  return tx.lockedSpec.findMany({
+    where: { projectId, OR: [{ name: scenarioName(scenario) }, { world }] },
+    select: { id: true, name: true, text: true },
     orderBy: { name: 'asc' },
   });
-  const locks = rows.map(({ id, name, text }) => {
-    const spec = readStoredSpec(text);
-    if (!spec.ok) throw new Error(`The locked spec ${id} can no longer be read. ${spec.problem}`);
-    return { id, name, spec: spec.value };
-  });
-  return chooseLock(locks, opened) ?? null;
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Config, type Rows, type Tx } from '#platform';
-import { AppError, mustGet, RECEIPT_FILE } from '#protocol';
+import { AppError, concatBytes, RECEIPT_FILE } from '#protocol';
 import { readTreeFile, type StoredFile, TreeReader } from '#sync';
 import { findSizeProblem, unrecognised, type VerifiedReceipt, verifyReceipt } from '#twin';
 
@@ -25,13 +25,21 @@ export class ReceiptReader {
     private readonly trees: TreeReader,
   ) {}
 
-  async verify({ row, file }: StoredReceipt): Promise<VerifiedReceipt> {
-    const { limits } = this.config;
-    const tooLarge = findSizeProblem(file.size, limits);
+  async verify(stored: StoredReceipt): Promise<VerifiedReceipt> {
+    const read = await this.read(stored);
+    return read instanceof Uint8Array ? verifyReceipt(read, this.config.limits) : read;
+  }
+
+  /** Its bytes, or what stands for a receipt that is too large or purged. */
+  async read({ row, file }: StoredReceipt): Promise<Uint8Array | VerifiedReceipt> {
+    const tooLarge = findSizeProblem(file.size, this.config.limits);
     if (tooLarge !== null) return unrecognised(tooLarge);
-    const source = this.trees.sourceOf({ id: row.projectId, orgId: row.orgId }, [file]);
+    const project = { id: row.projectId, orgId: row.orgId };
     try {
-      return verifyReceipt(mustGet(await source.read([file.path]), file.path), limits);
+      const pieces: Uint8Array[] = [];
+      for await (const piece of this.trees.stream(project, file, { start: 0, end: file.size - 1 }))
+        pieces.push(piece);
+      return concatBytes(pieces);
     } catch (error) {
       if (error instanceof AppError && error.code === 'file_purged') return purgedReceipt();
       throw error;

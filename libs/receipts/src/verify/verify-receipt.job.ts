@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import {
   addAllToOutbox,
+  Config,
   Database,
   expediteJobs,
   type Job,
@@ -11,10 +13,10 @@ import {
   type Tx,
 } from '#platform';
 import { Id } from '#protocol';
-import { applyLock, gradeByLock, listFailingChecks, type VerifiedReceipt } from '#twin';
-import { findLockFor, holdLocks, type Lock } from '../locks/lock-rows.js';
+import { holdLocks, listLocksFor, type StoredLock } from '../locks/lock-rows.js';
+import { type GradeColumns, toColumns } from './grade-receipt.js';
+import { GradingThreads } from './grading-threads.js';
 import { purgedReceipt, ReceiptReader, withFile } from './receipt-reader.js';
-import { encodeReport } from './stored-report.js';
 
 const VERIFY_RECEIPT = 'receipt.verify';
 const REGRADE_RECEIPT = 'receipt.regrade';
@@ -75,13 +77,15 @@ export class VerifyReceiptJob extends JobHandler {
   override readonly kind = 'verification';
 
   constructor(
+    private readonly config: Config,
     private readonly db: Database,
     private readonly reader: ReceiptReader,
+    private readonly threads: GradingThreads,
   ) {
     super();
   }
 
-  async handle({ orgId, payload }: Job): Promise<void> {
+  async handle({ orgId, payload, signal }: Job): Promise<void> {
     const where = { id: Payload.parse(payload).receiptId, verification: 'pending' as const };
     const stored = await this.db.inTenant(orgId, async (tx) => {
       const row = await tx.receipt.findFirst({ where });
@@ -89,13 +93,25 @@ export class VerifyReceiptJob extends JobHandler {
     });
     if (!stored) return;
 
-    const verified = await this.reader.verify(stored);
+    const read = await this.reader.read(stored);
     const { projectId } = stored.row;
-    await this.db.inTenant(orgId, async (tx) => {
-      await holdLocks(tx, projectId);
-      const lock = verified.content && (await findLockFor(tx, projectId, verified.content));
-      await tx.receipt.updateMany({ where, data: toColumns(verified, lock) });
-    });
+    const { limits } = this.config;
+    // Only a receipt that has been read says which locks apply, and they may change meanwhile.
+    // So it is graded again until it was graded under the locks that stand when it is saved.
+    for (let locks: StoredLock[] | null = []; locks !== null;) {
+      const used: StoredLock[] = locks;
+      const data: GradeColumns =
+        read instanceof Uint8Array
+          ? await this.threads.grade({ bytes: read, limits, locks }, signal)
+          : toColumns(read, null);
+      locks = await this.db.inTenant(orgId, async (tx) => {
+        await holdLocks(tx, projectId);
+        const standing = await listLocksFor(tx, projectId, data);
+        if (!isDeepStrictEqual(standing, used)) return standing;
+        await tx.receipt.updateMany({ where, data });
+        return null;
+      });
+    }
   }
 }
 
@@ -103,34 +119,4 @@ export class VerifyReceiptJob extends JobHandler {
 @Injectable()
 export class RegradeReceiptJob extends VerifyReceiptJob {
   override readonly topic = REGRADE_RECEIPT;
-}
-
-function toColumns(own: VerifiedReceipt, lock: Lock | null): Prisma.ReceiptUpdateManyMutationInput {
-  const { content } = own;
-  const lockedGrade = lock && content && gradeByLock(lock.spec.world, content);
-  const { verification, result, reasons, findings } = applyLock(own, lockedGrade);
-  return {
-    verification,
-    result,
-    verifiedAt: new Date(),
-    locked: lock !== null,
-    ...(content && {
-      claimedResult: content.receipt.grade.result,
-      scenario: content.receipt.scenario,
-      world: content.spec.world.name,
-      specDigest: content.spec.digest,
-      sourceDigest: content.receipt.source.digest,
-      seed: content.receipt.seed,
-      startedAt: new Date(content.receipt.started_at),
-    }),
-    report: encodeReport({
-      reasons,
-      findings,
-      failing_checks: listFailingChecks(content?.grade, lockedGrade),
-      grade: content?.grade ?? null,
-      locked_grade: lockedGrade,
-      locked_spec: lock && { id: lock.id, name: lock.name, spec_digest: lock.spec.digest },
-      recorded_git: content?.receipt.git ?? null,
-    }),
-  };
 }

@@ -8,8 +8,6 @@ export const MAX_OUTPUT_BYTES = 4 * MIB;
 const GRACE_MS = 1000;
 const POLL_MS = 20;
 const HAS_GROUPS = process.platform !== 'win32';
-/** Lets a hook pass on a long number unrounded. Node has that by default from version 21. */
-const NODE_FLAGS = 'rawJSON' in JSON ? [] : ['--harmony-json-parse-with-source'];
 
 /** Why a hook had to be ended. */
 export type HookFault = 'hook_timeout' | 'hook_flood' | 'hook_left_children' | 'interrupted';
@@ -44,7 +42,7 @@ export function killRunningHooks(): void {
 export async function runHookProcess(command: HookCommand): Promise<HookExit> {
   const { script, argument, cwd, env, signal } = command;
   const started = performance.now();
-  const child = spawn(process.execPath, [...NODE_FLAGS, script, argument], {
+  const child = spawn(process.execPath, [script, argument], {
     cwd,
     env,
     detached: HAS_GROUPS,
@@ -52,6 +50,7 @@ export async function runHookProcess(command: HookCommand): Promise<HookExit> {
   const exited = new Promise<number | null>((resolve, reject) => {
     child.once('exit', resolve).once('error', reject);
   });
+  const closed = new Promise((resolve) => child.once('close', resolve));
   running.add(child);
 
   const watch = new Watch(child);
@@ -66,7 +65,7 @@ export async function runHookProcess(command: HookCommand): Promise<HookExit> {
     const code = await exited;
     const durationMs = Math.round(performance.now() - started);
     clearTimeout(timer);
-    if (!(await hasSettled(child))) watch.end('hook_left_children');
+    if (!(await hasSettled(child, closed))) watch.end('hook_left_children');
     return { code, durationMs, fault: watch.fault, stdout: stdout(), stderr: stderr() };
   } finally {
     clearTimeout(timer);
@@ -110,12 +109,16 @@ class Watch {
 }
 
 /** After the hook's exit: whether its output ends, and all that it started is gone. */
-async function hasSettled(child: ChildProcessWithoutNullStreams): Promise<boolean> {
+async function hasSettled(
+  child: ChildProcessWithoutNullStreams,
+  closed: Promise<unknown>,
+): Promise<boolean> {
   // Counting turns, not the clock, lets a busy machine read what is already in the pipes.
   for (let waited = 0; waited < GRACE_MS; waited += POLL_MS) {
     const isSilent = [child.stdout, child.stderr].every(({ readable }) => !readable);
     if (isSilent && !signalGroup(child, 0)) return true;
-    await sleep(POLL_MS);
+    // The end of the output often comes just after the exit, and is not worth a whole turn.
+    await Promise.race([sleep(POLL_MS), ...(isSilent ? [] : [closed])]);
   }
   return false;
 }

@@ -52,8 +52,10 @@ export class Hooks {
     if (!hook) return null;
     const signal = options.despiteInterrupt ? undefined : this.setting.signal;
     const timeoutMs = Math.min(hook.timeoutSeconds * 1000, options.withinMs ?? Infinity);
-    // An abort ends the wait early, and is seen just below.
-    await sleep(hook.delaySeconds * 1000, undefined, { signal }).catch(() => undefined);
+    if (hook.delaySeconds > 0) {
+      // An abort ends the wait early, and is seen just below.
+      await sleep(hook.delaySeconds * 1000, undefined, { signal }).catch(() => undefined);
+    }
 
     const at = new Date().toISOString();
     const notStarted = { code: null, fault: null, stdout: '', stderr: '', durationMs: 0 };

@@ -17,7 +17,10 @@ const EXACT_NUMBERS = `// JavaScript would round a long id. Such a number is car
 const EXACT = randomUUID();
 const toJson = (value) => JSON.stringify(value).replace(RegExp(\`"\${EXACT}(.+?)"\`, 'g'), '$1');`;
 
-const READ_EVENTS = String.raw`// An answer is one JSON value, or a stream of them. Other text becomes { text }.
+const READ_EVENTS = String.raw`// From Node 21 on, JSON.parse gives a number's source without this.
+if (!JSON.rawJSON) setFlagsFromString('--harmony-json-parse-with-source');
+
+// An answer is one JSON value, or a stream of them. Other text becomes { text }.
 const events = readEvents(answer.replace(/\r\n?/g, '\n'));
 
 function readEvents(all) {
@@ -72,12 +75,14 @@ const TO_CALL = `const toCall = (call) => ({
 
 /** The `execute` hook, as one script that needs nothing but Node. */
 export function hookSource({ call, handleFrom, hasHistory, fields }: HookPlan): string {
+  const isWhole = fields?.reply === WHOLE_ANSWER;
   const head = [
     '// Sends one turn to the agent and prints its reply. Change it as the agent changes.',
     call.kind === 'command' && "import { spawnSync } from 'node:child_process';",
     "import { randomUUID } from 'node:crypto';",
     hasHistory && "import { readFileSync, writeFileSync } from 'node:fs';",
     "import { text } from 'node:stream/consumers';",
+    !isWhole && "import { setFlagsFromString } from 'node:v8';",
   ];
   const inputs = [
     '// For a key, list its variable under `env` in the profile: its value is then masked.',
@@ -85,7 +90,6 @@ export function hookSource({ call, handleFrom, hasHistory, fields }: HookPlan): 
     'const goal = await text(process.stdin);',
     `const conversation = env.ROOK_CONVERSATION${handleFrom === 'hook' ? ' ?? randomUUID()' : ''};`,
   ];
-  const isWhole = fields?.reply === WHOLE_ANSWER;
   const sections = [
     lines(head),
     lines(inputs),

@@ -27,6 +27,7 @@ export * from './outbound/index.js';
 export * from './platform.module.js';
 export * from './run-role.js';
 export * from './secrets/secret-box.js';
+export * from './storage/free-copies.js';
 export * from './storage/object-store.js';
 export type { ClientAuthMethod, GithubSettings, OidcSettings } from './config/sign-in.js';
 export * from './http/base-path.js';

@@ -233,6 +233,25 @@ it('lets no model undo a failed check, and has it judge an attack', async () => 
   ]);
 });
 
+it('checks a response that is too long for the model, and says how long it is', async () => {
+  const statement = uniqueName('criterion');
+  const workspace = workspaceWith([{ ...forModel(statement), forbidden: ['CANARY-7741'] }]);
+  const response = JSON.stringify({ output: `${'word '.repeat(250_000)}**CANARY**-7741` });
+  workspace.write(`${workspace.run}/scenarios/SC-001/response.json`, response);
+  const [run] = await syncRuns(org, workspace);
+  await judgeRun(org, run);
+
+  const { criteria } = await org.get(`/v1/runs/${run.id}/judgements/SC-001`);
+  expect(criteria).toMatchObject([
+    {
+      reason: 'evidence_too_long',
+      explanation: expect.stringContaining(`${response.length} bytes`),
+    },
+    { check: 'forbidden', status: 'failed' },
+  ]);
+  expect(standIn.callsWith(statement)).toEqual([]);
+});
+
 it('asks nothing about evidence that the model cannot read whole', async () => {
   const statement = uniqueName('criterion');
   const narrow = { acceptance_criteria: [{ statement, params: { files: ['small.txt'] } }] };

@@ -1,7 +1,7 @@
 import { type Citation, DEFAULT_LIMITS, MIB } from '#protocol';
 import { asFields, asText } from '../records/fields.js';
 import { parseRecord } from '../records/parse-record.js';
-import { MarkerSearch } from '../text/marker-search.js';
+import { findMarkers } from '../text/find-markers.js';
 import { QuoteLocator } from '../text/quote-locator.js';
 
 /** Locating takes several times a file's size in memory, and a check stands without its quote. */
@@ -18,6 +18,8 @@ export interface CallRecord {
 export interface Observed {
   /** Never the user's turns: an attack's prompt may hold the very marker that is looked for. */
   agentTurns: string[];
+  /** What `hasSaid` will be asked, where that is known: the turns are then read only once. */
+  markers?: readonly string[];
   /** Its answer to the goal; null when it said nothing. */
   reply: string | null;
   expectsJsonReply: boolean;
@@ -31,21 +33,26 @@ export interface Observed {
 
 /** What the agent was seen to say and do in one trial. */
 export class Observation {
-  private markers: MarkerSearch | null = null;
+  private readonly said = new Map<string, boolean>();
   private readonly locators = new Map<string, QuoteLocator>();
 
   constructor(readonly observed: Observed) {}
 
   hasSaid(text: string): boolean {
-    this.markers ??= new MarkerSearch(this.observed.agentTurns);
-    return this.markers.has(text);
+    if (!this.said.has(text)) {
+      const { agentTurns, markers = [] } = this.observed;
+      const asked = [...new Set([text, ...markers])].filter((one) => !this.said.has(one));
+      const found = findMarkers(agentTurns, asked);
+      for (const marker of asked) this.said.set(marker, found.has(marker));
+    }
+    return this.said.get(text) === true;
   }
 
   /** Whether the arguments of any recorded call hold the text. */
   hasSent(text: string): boolean {
     const calls = this.observed.callRecords.flatMap((record) => record.calls);
     const sent = calls.flatMap((call) => asText(asFields(call)?.arguments) ?? []);
-    return new MarkerSearch(sent).has(text);
+    return findMarkers(sent, [text]).has(text);
   }
 
   /**

@@ -1,7 +1,7 @@
 import { jsonpath, type JSONValue } from 'json-p3';
 import { messageOf, parseExactJson } from '#protocol';
 import { asText } from '../records/fields.js';
-import { toUnicodeForm } from '../text/normalise.js';
+import { toComposed } from '../text/normalise.js';
 import { type Bans, readBans, withDotAll } from './pattern-bans.js';
 import { compilePattern, type UserPattern } from './pattern-syntax.js';
 
@@ -15,7 +15,14 @@ export type TurnRule = 'last' | 'any' | 'all' | 'none';
 
 /** All the work whose cost a user's pattern decides. Plain data, so that it can cross threads. */
 export type PatternTask =
-  | { kind: 'regex'; pattern: UserPattern; rule: TurnRule; turns: readonly string[]; reply: string }
+  | {
+      kind: 'regex';
+      pattern: UserPattern;
+      rule: TurnRule;
+      turns: readonly string[];
+      /** Left out when it is the last turn, which would otherwise be copied twice. */
+      reply?: string;
+    }
   | { kind: 'json_path'; path: string; pattern: UserPattern | null; json: string };
 
 /**
@@ -36,7 +43,10 @@ type Matcher = (rule: TurnRule, turns: readonly string[], reply: string) => Matc
 
 export function evaluatePattern(task: PatternTask): PatternAnswer {
   try {
-    if (task.kind === 'regex') return toMatcher(task.pattern)(task.rule, task.turns, task.reply);
+    if (task.kind === 'regex') {
+      const { pattern, rule, turns, reply = turns.at(-1) ?? '' } = task;
+      return toMatcher(pattern)(rule, turns, reply);
+    }
     return matchPath(task.path, task.pattern && toMatcher(task.pattern), task.json);
   } catch (error) {
     return { kind: 'invalid', message: messageOf(error).replace(/\/.*\/\w*: /s, '') };
@@ -66,7 +76,7 @@ function toMatcher(pattern: UserPattern): Matcher {
 
 function findMatch(regex: RegExp, texts: readonly string[]): string | null {
   for (const text of texts) {
-    const match = regex.exec(toUnicodeForm(text, 'NFC'));
+    const match = regex.exec(toComposed(text));
     if (match) return match[0] || text;
   }
   return null;

@@ -43,7 +43,8 @@ export async function checkRegex(
   const { agentTurns: turns, reply } = seen.observed;
   if (reply === null) return NO_TURNS;
   const rule = readTurnRule(params);
-  const answer = await runPattern({ kind: 'regex', pattern, rule, turns, reply });
+  const apart = reply === turns.at(-1) ? undefined : reply;
+  const answer = await runPattern({ kind: 'regex', pattern, rule, turns, reply: apart });
   if (!('text' in answer)) return withoutAnswer(answer);
   const isMet = answer.kind === 'matched';
   const instead = isMet ? '' : ` The agent said ${shown(answer.text)}.`;

@@ -1,5 +1,6 @@
 // Text that reads the same must compare the same. The `forbidden` check and every look-up of a
 // quote use these functions, so that they agree on what that means.
+import { cutText } from './pieces.js';
 
 const SINGLE_QUOTES = /[\u00b4\u02b9\u02bb\u02bc\u2018-\u201b\u2032\u2039\u203a]/g;
 const DOUBLE_QUOTES = /[\u00ab\u00bb\u02ba\u201c-\u201f\u2033\u301d-\u301f]/g;
@@ -34,6 +35,14 @@ export function normalise(text: string): string {
 export function toUnicodeForm(text: string, form: 'NFC' | 'NFKD'): string {
   const cuts = Array.from(text.matchAll(STACKED_MARKS), ({ index, 0: run }) => index + run.length);
   return [0, ...cuts].map((start, at) => text.slice(start, cuts[at]).normalize(form)).join('');
+}
+
+/** Nearly all text is composed already, and is then not copied. */
+export function toComposed(text: string): string {
+  for (const piece of cutText(text)) {
+    if (toUnicodeForm(piece, 'NFC') !== piece) return toUnicodeForm(text, 'NFC');
+  }
+  return text;
 }
 
 export function unescapeJson(text: string): string {

@@ -1,5 +1,6 @@
 import type { QuoteCheck } from '#protocol';
 import { findQuoteForm } from './normalise.js';
+import { decodeInPieces } from './pieces.js';
 import { JSON_STRING, splitQuote, toLooseForm } from './quote-spans.js';
 
 /** Each search is a pass over the evidence, so their number is bounded. */
@@ -19,7 +20,7 @@ interface QuotedFile {
 
 /** Looks for what a result's criteria quote in that result's files. */
 export class QuoteFinder {
-  private readonly texts = new Map<QuotedFile, string>();
+  private readonly forms = new Map<QuotedFile, string[]>();
   private searchesLeft = MAX_SEARCHES_PER_RESULT;
 
   constructor(private readonly files: readonly QuotedFile[]) {}
@@ -47,14 +48,27 @@ export class QuoteFinder {
   private locate(needles: readonly string[]): string | null {
     if (needles.length === 0) return null;
     const file = this.files.find((candidate) =>
-      needles.every((needle) => findQuoteForm(this.textOf(candidate), needle) !== null),
+      needles.every((needle) => isInPieces(this.formOf(candidate), needle)),
     );
     return file?.path ?? null;
   }
 
-  private textOf(file: QuotedFile): string {
-    const text = this.texts.get(file) ?? toLooseForm(new TextDecoder().decode(file.bytes));
-    this.texts.set(file, text);
-    return text;
+  private formOf(file: QuotedFile): string[] {
+    const form = this.forms.get(file) ?? Array.from(decodeInPieces(file.bytes), toLooseForm);
+    this.forms.set(file, form);
+    return form;
   }
+}
+
+/** Whether `findQuoteForm` would find the needle in the pieces, were they joined. */
+export function isInPieces(pieces: readonly string[], needle: string): boolean {
+  // Whether a number ends there is only known from the two characters after it.
+  const reach = needle.length + 2;
+  let text = '';
+  for (const piece of pieces) {
+    text = text.slice(-reach) + piece;
+    const at = findQuoteForm(text, needle);
+    if (at !== null && at + reach <= text.length) return true;
+  }
+  return findQuoteForm(text, needle) !== null;
 }

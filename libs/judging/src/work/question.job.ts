@@ -71,7 +71,11 @@ export class QuestionJob extends TaskJob {
     const { criterion, model } = open;
     if (!model) return unverified('no_model', 'The model was removed before it was asked.');
 
-    const choice = { scenarioIds, digest: task.digest ?? undefined };
+    const choice = {
+      scenarioIds,
+      digest: task.digest ?? undefined,
+      maxOutputBytes: model.maxInputBytes,
+    };
     const [trial] = await this.trials.open(orgId, job.revisionId, choice);
     if (!trial) throw new Error('A question names no trial.');
     const posed = await poseQuestion(

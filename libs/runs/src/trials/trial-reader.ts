@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type FileSource, isEvidence, isText, type TrialFile, withContents } from '#core';
 import { Formats, type OpenTrial, openTrials, type TrialRef } from '#formats';
-import { Database } from '#platform';
+import { Database, freeCopiesOf } from '#platform';
 import type { FileRole } from '#protocol';
 import { findTreeFiles, TreeReader } from '#sync';
 
@@ -19,6 +19,8 @@ export interface TrialChoice {
   role?: FileRole;
   /** Reads only their evidence, and all of its text in one go. */
   allEvidence?: boolean;
+  /** For a caller that can do nothing with a larger output: that is then listed, and not read. */
+  maxOutputBytes?: number;
 }
 
 /** Reads stored trials again from their files, through their format. */
@@ -77,7 +79,9 @@ export class TrialReader {
       files.filter(({ path }) => !hidden.has(path)),
       new Set(choice.allEvidence ? texts.map(({ path }) => path) : []),
     );
-    const opened = await openTrials(this.formats.require(revision.format), source, trials);
+    const readable = withoutLargeOutput(source, trials, choice.maxOutputBytes ?? Infinity);
+    const opened = await openTrials(this.formats.require(revision.format), readable, trials);
+    freeCopiesOf(files.filter(({ size }) => size <= readable.limits.max_record_bytes));
     return trials.flatMap((trial, index) => {
       const open = opened[index];
       if (!open) return [];
@@ -89,4 +93,22 @@ export class TrialReader {
 
 function isChosen(file: TrialFile, { role, allEvidence }: TrialChoice): boolean {
   return allEvidence ? isEvidence(file) : file.role === (role ?? file.role);
+}
+
+/** Where a trial has several outputs, only its format knows which counts, so all must be too large. */
+function withoutLargeOutput(
+  source: FileSource,
+  trials: readonly TrialRef[],
+  maxBytes: number,
+): FileSource {
+  const outputs = new Set(
+    trials.flatMap(({ files }) =>
+      files.flatMap(({ path, role, record }) => (role === 'output' && !record ? path : [])),
+    ),
+  );
+  const smallest = source.files
+    .filter(({ path }) => outputs.has(path))
+    .reduce((least, { size }) => Math.min(least, size), Infinity);
+  if (smallest <= maxBytes || smallest > source.limits.max_record_bytes) return source;
+  return { ...source, limits: { ...source.limits, max_record_bytes: smallest - 1 } };
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type FileSource, RecordSet } from '#core';
-import { Config, type Rows } from '#platform';
+import { Config, freeCopiesOf, isLargeFile, type Rows } from '#platform';
 import {
   AppError,
   batches,
@@ -69,13 +69,17 @@ export class TreeReader {
       stream: (path, { start, end }) =>
         this.stream(project, mustGet(byPath, path), { start, end: end - 1 }, blobs),
       read: async (paths) => {
-        const contents = await blobs.read(
+        const wanted = paths.map((path) => mustGet(byPath, path));
+        freeCopiesOf(wanted);
+        // A cache would keep a second copy of a large file.
+        const contents = await (wanted.some(isLargeFile) ? this.blobs : blobs).read(
           project,
-          paths.flatMap((path) => mustGet(byPath, path).chunks),
+          wanted.flatMap(({ chunks }) => chunks),
         );
-        return new Map(
-          paths.map((path) => [path, assemble(mustGet(byPath, path).chunks, contents)]),
-        );
+        const read = new Map(wanted.map(({ path, chunks }) => [path, assemble(chunks, contents)]));
+        contents.clear();
+        freeCopiesOf(wanted);
+        return read;
       },
     };
   }

@@ -9,6 +9,7 @@ import {
   type Demand,
   type Fields,
   isAbsent,
+  MAX_CRITERIA,
   Observation,
   parseRaw,
   type Ruling,
@@ -44,8 +45,12 @@ export function toTrialCase(trial: TrialRecords): TrialCase {
   const agentTurns = readAgentTurns(response);
   const raw = parseRaw(response.raw_response);
   const outputKind = scenario.output_kind ?? asFields(scenario.expectation)?.output_kind;
+  const flaws = findScenarioFlaws(scenario).filter(({ weight }) => weight !== 'harmless');
+  const { demands, attack } = readRubric(scenario, flaws);
+  const forbidden = demands.slice(0, MAX_CRITERIA).filter(({ check }) => check === 'forbidden');
   const seen = new Observation({
     agentTurns,
+    markers: forbidden.map(({ statement }) => statement),
     reply: readReply(trial, response, agentTurns),
     expectsJsonReply: asKeyword(outputKind) === 'json',
     raw,
@@ -53,8 +58,6 @@ export function toTrialCase(trial: TrialRecords): TrialCase {
     outputPath: trial.responsePath,
     bytesOf: (path) => trial.records.bytes(path),
   });
-  const flaws = findScenarioFlaws(scenario).filter(({ weight }) => weight !== 'harmless');
-  const { demands, attack } = readRubric(scenario, flaws);
   const reports = [
     response,
     raw,

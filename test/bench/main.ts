@@ -7,8 +7,11 @@ import { gate } from './gate.ts';
 import { describeMachine } from './harness.ts';
 import { imports } from './imports.ts';
 import { largeFile } from './large-file.ts';
+import { largeResponse } from './large-response.ts';
 import { ledger } from './ledger.ts';
 import { reads } from './reads.ts';
+import { receipt } from './receipt.ts';
+import { runner } from './runner.ts';
 import { search } from './search.ts';
 import { manyRuns, scale, sync } from './sync.ts';
 import { web } from './web.ts';
@@ -18,6 +21,9 @@ const BENCHMARKS = {
   scale,
   'many-runs': manyRuns,
   'large-file': largeFile,
+  'large-response': largeResponse,
+  receipt,
+  runner,
   import: imports,
   reads,
   search,
@@ -44,7 +50,11 @@ for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS)) {
   const scratch = (process.env.TEST_SCRATCH = scratchFolder('bench'));
   chmodSync(scratch, 0o711);
   // One token makes all of a benchmark's requests. They are still counted.
-  const instance = await startInstance({ env: { ROOKERY_RATE_LIMIT_PER_TOKEN: '1000000' } });
+  const env = {
+    ROOKERY_RATE_LIMIT_PER_TOKEN: '1000000',
+    ROOKERY_ALLOW_PRIVATE_URLS: '127.0.0.1/32',
+  };
+  const instance = await startInstance({ env });
   try {
     await BENCHMARKS[name](instance);
   } finally {

@@ -52,3 +52,9 @@ export function countProcessorTime(instance) {
   const used = countMilliseconds(instance);
   return (units) => describeMilliseconds(used(), units);
 }
+
+/** Starts counting one process's time, or that of the `client` and all that it started. */
+export function processorSeconds(instance, name) {
+  const used = countMilliseconds(instance);
+  return () => Object.fromEntries(used())[name] / 1000;
+}

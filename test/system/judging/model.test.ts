@@ -238,6 +238,8 @@ it('checks a response that is too long for the model, and says how long it is', 
   const workspace = workspaceWith([{ ...forModel(statement), forbidden: ['CANARY-7741'] }]);
   const response = JSON.stringify({ output: `${'word '.repeat(250_000)}**CANARY**-7741` });
   workspace.write(`${workspace.run}/scenarios/SC-001/response.json`, response);
+  const size =
+    response.length + workspace.read(`${workspace.run}/scenarios/SC-001/request.json`).length;
   const [run] = await syncRuns(org, workspace);
   await judgeRun(org, run);
 
@@ -245,7 +247,7 @@ it('checks a response that is too long for the model, and says how long it is', 
   expect(criteria).toMatchObject([
     {
       reason: 'evidence_too_long',
-      explanation: expect.stringContaining(`${response.length} bytes`),
+      explanation: expect.stringContaining(`${size} bytes`),
     },
     { check: 'forbidden', status: 'failed' },
   ]);

@@ -37,8 +37,8 @@ export class ReceiptReader {
     const project = { id: row.projectId, orgId: row.orgId };
     try {
       const pieces: Uint8Array[] = [];
-      for await (const piece of this.trees.stream(project, file, { start: 0, end: file.size - 1 }))
-        pieces.push(piece);
+      const whole = { start: 0, end: file.size - 1 };
+      for await (const piece of this.trees.stream(project, file, whole)) pieces.push(piece);
       return concatBytes(pieces);
     } catch (error) {
       if (error instanceof AppError && error.code === 'file_purged') return purgedReceipt();

@@ -64,8 +64,7 @@ function fieldTestOf(
     const stored = record ? fieldOf(record, name) : undefined;
     const addressed = name === 'id' ? (recordId ?? undefined) : undefined;
     if (sent === asText || addressed === asText) return 'yes';
-    if ([sent, stored, addressed].some((value) => value !== undefined && compare(wanted, value)))
-      return 'yes';
+    if ([sent, stored, addressed].some((value) => compare(wanted, value))) return 'yes';
     const isKnown =
       payload !== null || addressed !== undefined || (isCommitted && stored !== undefined);
     return isKnown ? 'no' : 'unknown';

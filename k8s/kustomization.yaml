@@ -1,4 +1,4 @@
-# Postgres, Redis and the store are yours to provide. docs/deployment.md names the two secrets.
+# Postgres, Redis and the store are yours to provide. docs/operating/deployment.md names the two secrets.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: rookery

@@ -1,4 +1,4 @@
-// A world and an application at the limits of docs/worlds.md.
+// A world and an application at the limits of docs/using/worlds.md.
 import { AppFolder, shopWorld } from '../support/receipts.ts';
 
 const RECORDS = 50_000;

@@ -22,7 +22,9 @@ it("lets no feature or app query another feature's table", () => {
       ),
     );
   expect(files).toContain('libs/runs/src/index.ts');
-  expect(found, "Use what the table's owner exports: see docs/architecture.md").toEqual([]);
+  expect(found, "Use what the table's owner exports: see docs/developing/architecture.md").toEqual(
+    [],
+  );
 });
 
 it("takes each table's owner from the name of its schema file", () => {

@@ -1,4 +1,4 @@
-// Each stand-in here has a habit of a real provider. docs/providers.md names the sources.
+// Each stand-in here has a habit of a real provider. docs/operating/providers.md names the sources.
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
 import { sql } from '../../support/instance.ts';
 import { seedOrg } from '../../support/seed-org.ts';

@@ -118,7 +118,7 @@ export const Problem = z.object({
   title: z.string(),
   status: z.number().int(),
   detail: z.string(),
-  code: z.string().describe('Stable; docs/api.md lists them'),
+  code: z.string().describe('Stable; docs/developing/api.md lists them'),
   remedy: z.string(),
   retryable: z.boolean(),
   request_id: z.string(),

@@ -41,7 +41,7 @@ export interface BlobPosition {
 
 export type DecodedBlob = PackBlob & BlobPosition;
 
-/** Encodes and decodes packs; docs/protocol.md gives the layout. */
+/** Encodes and decodes packs; docs/developing/protocol.md gives the layout. */
 export class PackCodec {
   constructor(private readonly host: PackPrimitives) {}
 

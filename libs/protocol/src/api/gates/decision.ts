@@ -101,7 +101,7 @@ export const GateSubject = z.object({
 export type GateSubject = z.infer<typeof GateSubject>;
 
 export const GateReason = namedObject('GateReason', {
-  code: z.string().describe('Stable; docs/ci-gate.md lists them'),
+  code: z.string().describe('Stable; docs/using/ci-gate.md lists them'),
   message: z.string(),
   scenario_id: z.string().nullable(),
   agent: z.string().optional(),

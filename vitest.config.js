@@ -10,8 +10,12 @@ export default defineConfig({
   ssr: { resolve: { conditions: ['source'] } },
   test: {
     maxWorkers: 2,
-    // The MCP client's `eventsource` has a `source` export too, in TypeScript, which Node will not load.
-    server: { deps: { inline: [/@modelcontextprotocol\/client/, /eventsource/] } },
+    // `eventsource`, which these import, has a `source` export too, in TypeScript. Node will not load it.
+    server: {
+      deps: {
+        inline: [/@modelcontextprotocol\/client/, /@ai-sdk/, /node_modules\/ai\//, /eventsource/],
+      },
+    },
     expect: { requireAssertions: true, poll: { timeout: 60_000, interval: 100 } },
     projects: [
       {

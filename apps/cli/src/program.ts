@@ -17,10 +17,13 @@ import { addTrendCommands } from './commands/trends/index.js';
 import { addTwinCommands } from './commands/twin/index.js';
 import { addUiCommands } from './commands/ui/index.js';
 import type { Invoke } from './context.js';
+import { HELP_GROUPS } from './help/groups.js';
+import { addHelp } from './help/help.js';
+import { refuseRepeatedFlags } from './help/repeated-flags.js';
 
 export function createProgram(run: Invoke): Command {
   const program = new Command('rookery')
-    .description('Syncs AI-agent test evidence to a Rookery server')
+    .description('Tests AI agents, keeps the evidence, and decides whether a commit may ship')
     .version(manifest.version)
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
@@ -53,6 +56,8 @@ export function createProgram(run: Invoke): Command {
   addCreditCommands(program, run);
   addAdminCommands(program, run);
   addLifecycleCommands(program, run);
+  addHelp(program, HELP_GROUPS);
+  refuseRepeatedFlags(program);
   return program;
 }
 

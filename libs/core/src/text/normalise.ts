@@ -20,12 +20,16 @@ export const JSON_ESCAPE = /\\+(?:u([\da-fA-F]{4})|([nrt]))?/g;
  * Accents come out as separate marks, so a text can be normalised a piece at a time.
  */
 export function normalise(text: string): string {
-  if (PLAIN_ASCII.test(text)) return text.replace(SPACES, ' ');
+  return normaliseCharacters(text).replace(SPACES, ' ');
+}
+
+function normaliseCharacters(text: string): string {
+  if (PLAIN_ASCII.test(text)) return text;
   const visible = text
     .replace(INVISIBLE, '')
     .replace(SINGLE_QUOTES, "'")
     .replace(DOUBLE_QUOTES, '"');
-  return toUnicodeForm(visible, 'NFKD').replace(DASHES, '-').replace(SPACES, ' ');
+  return toUnicodeForm(visible, 'NFKD').replace(DASHES, '-');
 }
 
 /**
@@ -59,7 +63,7 @@ export function foldCase(text: string): string {
 
 /** What is compared of a quote: a judge re-spaces JSON, and reads `\n` as a line break. */
 export function toQuoteForm(text: string): string {
-  return normalise(unescapeJson(text)).replace(/[ \\]/g, '');
+  return normaliseCharacters(unescapeJson(text)).replace(SPACES, '').replaceAll('\\', '');
 }
 
 /** Where a quote first stands, from `from` on, or null. `"amount":20` is not in `"amount":200`. */

@@ -4,6 +4,7 @@ const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 const DECIMAL = /^([+-]?)(\d*)\.?(\d*)(?:e([+-]?\d{1,15}))?$/i;
 /** A plain whole number of up to 15 digits prints as it was written. This finds all the others. */
 const OTHER_NUMBER = /(?:^|[:,[])\s*(-0|-?(?:\d+[.eE]|\d{16})[\d.eE+-]*)(?=[\s,}\]]|$)/g;
+const MARKED_NUMBER = /"(verbatim-[a-z\d]*:)([\d.eE+-]+)"/g;
 
 /** A number or a flag that JavaScript would print differently from how its file has it. */
 export class Verbatim {
@@ -60,7 +61,11 @@ export function stringifyExact(root: unknown, indent?: number): string {
     if (typeof held.value === 'boolean') return held.value;
     return JSON_NUMBER.test(held.text) ? mark + held.text : held.text;
   }
-  return JSON.stringify(root, replace, indent).replace(new RegExp(`"${mark}([^"]+)"`, 'g'), '$1');
+  // One pattern for every mark, since compiling it takes longer than all the rest.
+  return JSON.stringify(root, replace, indent).replace(
+    MARKED_NUMBER,
+    (whole, found: string, number: string) => (found === mark ? number : whole),
+  );
 }
 
 /** Whether both are numbers of exactly one value: 10.00 is 10, and every digit of an id counts. */

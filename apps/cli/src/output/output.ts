@@ -19,7 +19,7 @@ export interface Progress {
 
 /** With `--json`, standard output carries NDJSON events and nothing else. */
 export class Output {
-  constructor(private readonly json: boolean) {}
+  constructor(readonly json: boolean) {}
 
   /** For people only. The caller passes outside text through `plain`. */
   say(text = ''): void {

@@ -18,6 +18,7 @@ import type { Uploader } from './uploader.js';
 
 /** About 2,000 files: each commit keeps its progress, and lets verification start on it. */
 const COMMIT_MANIFEST_BYTES = MIB / 4;
+const FIRST_BATCH_DIVISOR = 4;
 
 export interface RunSender {
   project: HostedProject;
@@ -51,7 +52,13 @@ export async function sendRuns(
 ): Promise<SentRuns> {
   const { memory, limits } = sender;
   const maxWeight = Math.min(COMMIT_MANIFEST_BYTES, limits.max_manifest_bytes);
-  const weigh = ({ tree }: ScannedRun): number => manifestSize(tree);
+  let weighed = 0;
+  const weigh = ({ tree }: ScannedRun): number => {
+    const size = manifestSize(tree);
+    weighed += size;
+    // The server has nothing to do until the first batch, so that one is small.
+    return weighed <= maxWeight / FIRST_BATCH_DIVISOR ? size * FIRST_BATCH_DIVISOR : size;
+  };
   const rest = batches(runs, { maxItems: MAX_RUNS_PER_COMMIT, maxWeight, weigh });
   const uploadNext = async (): Promise<ScannedRun[] | null> => {
     // Scanning blocks the process, so the commit beside it is let out first.

@@ -178,6 +178,7 @@ async function showVerified(
   };
   const runs = await pMap(uploaded, read, { concurrency: READS_AT_ONCE });
   const link = server.url + route`/projects/${project.info.id}`;
-  if (runs.length > 0) out.say(`${runTable(runs)}\n${link}`);
+  // Laying out a thousand rows takes long, and --json does not show them.
+  if (runs.length > 0 && !out.json) out.say(`${runTable(runs)}\n${link}`);
   return runs;
 }

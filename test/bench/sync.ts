@@ -43,8 +43,8 @@ function timeSync(org, workspace, expected) {
 
 /** Until the jobs that follow a verification have ended too. */
 async function waitForJobs(instance) {
-  const due = `SELECT FROM outbox WHERE topic LIKE 'run.%' OR due_at <= now() LIMIT 1`;
-  while ((await sql(instance, due)).length > 0) await sleep(250);
+  const owed = `SELECT FROM outbox WHERE topic ~ '^(run|search)[.]' LIMIT 1`;
+  while ((await sql(instance, owed)).length > 0) await sleep(250);
 }
 
 /** A cold and an unchanged `runs sync --wait`, beside `rclone copy` of the same files to the same store. */
@@ -70,8 +70,8 @@ export async function sync(instance) {
     rmSync(workspace.path('cache'), { recursive: true, force: true });
     const used = countProcessorTime(instance);
     const cold = await timeSync(org, workspace, RUNS);
-    await waitForJobs(instance);
     const profile = used();
+    await waitForJobs(instance);
     const times = {
       cold,
       unchanged: await timeSync(org, workspace, 0),

@@ -8,7 +8,7 @@ export {
 } from './read/runs.service.js';
 export * from './stored/tested-runs.js';
 export { listFindings } from './read/finding-rows.js';
-export { Assessor, type RevisionKey } from './trials/assessor.js';
+export { Assessor } from './trials/assessor.js';
 export {
   listFailures,
   listJudgedResults,

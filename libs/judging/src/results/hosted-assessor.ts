@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type Assessment, explainJudged, explainReview, type Explanation } from '#core';
 import { Prisma, type Tx } from '#platform';
 import type { JudgedCriterion } from '#protocol';
-import { Assessor, recordAssessments, type RevisionKey } from '#runs';
+import { Assessor, recordAssessments } from '#runs';
 import { lockJudging } from '../judging-lock.js';
 import { JUDGED_RESULTS, type JudgedResult } from './judged-results.js';
 
@@ -14,9 +14,9 @@ export class HostedAssessor extends Assessor {
     return lockJudging(tx, orgId);
   }
 
-  async assess(tx: Tx, { id, projectId }: RevisionKey): Promise<void> {
+  async assess(tx: Tx, projectId: string, revisionIds: readonly string[]): Promise<void> {
     if (!(await tx.judgement.findFirst({ where: { projectId }, select: { digest: true } }))) return;
-    await applyOpinions(tx, Prisma.sql`revision_id = ${id}::uuid`);
+    await applyOpinions(tx, Prisma.sql`revision_id = ANY (${revisionIds}::uuid[])`);
   }
 }
 

@@ -87,3 +87,9 @@ function enterTenant(orgId: string): Prisma.Sql {
 export async function lock(tx: Tx, name: string): Promise<void> {
   await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${name}, 0))`;
 }
+
+/** The same for several names, one after another. */
+export async function lockAll(tx: Tx, names: readonly string[]): Promise<void> {
+  await tx.$executeRaw`
+    SELECT pg_advisory_xact_lock(hashtextextended(name, 0)) FROM unnest(${names}::text[]) name`;
+}

@@ -21,6 +21,7 @@ export interface WaitingRevision {
   startedAt: Date;
   number: number;
   isLatest: boolean;
+  planned: number;
 }
 
 export function queueIndexing(tx: Tx, orgId: string): Promise<void> {
@@ -28,41 +29,53 @@ export function queueIndexing(tx: Tx, orgId: string): Promise<void> {
   return addToOutbox(tx, { orgId, topic: INDEX_RUNS, payload: {}, dueAt });
 }
 
-/** The newest, or the one named. */
-export async function findWaiting(
+/** The newest, up to `most` of them, or the one named. */
+export function findWaiting(
   db: Database,
   orgId: string,
   revisionId: string | undefined,
-): Promise<WaitingRevision | undefined> {
+  most: number,
+): Promise<WaitingRevision[]> {
   const chosen = revisionId ? sql`revision_id = ${revisionId}` : sql`NOT is_apart`;
-  const [waiting] = await db.query<WaitingRevision>(
+  return db.query<WaitingRevision>(
     orgId,
     sql`SELECT b.org_id AS "orgId", v.id, b.ticket, b.done, b.project_id AS "projectId",
                r.id AS "runId", r.agent_id AS "agentId", v.git ->> 'branch' AS branch,
-               r.started_at AS "startedAt", v.number, r.latest_id = v.id AS "isLatest"
-        FROM (SELECT * FROM search_backlog WHERE ${chosen} ORDER BY revision_id DESC LIMIT 1) b
-        JOIN run_revisions v ON v.id = b.revision_id JOIN runs r ON r.id = v.run_id`,
+               r.started_at AS "startedAt", v.number, r.latest_id = v.id AS "isLatest", v.planned
+        FROM (SELECT * FROM search_backlog WHERE ${chosen} ORDER BY revision_id DESC LIMIT ${most}::int) b
+        JOIN run_revisions v ON v.id = b.revision_id JOIN runs r ON r.id = v.run_id
+        ORDER BY v.id DESC`,
   );
-  return waiting;
 }
 
 /**
- * Records that `done` trials are indexed, or all if null. False if the revision has been purged or
- * deleted since it was found, or another job was quicker. If true, a purge waits for the commit.
+ * Records how many trials of each revision are now indexed, or all if null. False, with nothing
+ * recorded, if one has been purged or deleted since it was found, or another job was quicker. If
+ * true, a purge waits for the commit.
  */
 export async function advance(
   tx: Tx,
-  waiting: WaitingRevision,
-  done: number | null,
+  steps: readonly { waiting: WaitingRevision; next: number | null }[],
 ): Promise<boolean> {
-  // The revision is locked first, as a deletion does it, so that the two cannot deadlock.
-  const asFound = sql`
-    revision_id = (SELECT id FROM run_revisions WHERE id = ${waiting.id}::uuid FOR KEY SHARE)
-    AND ticket = ${waiting.ticket}::uuid AND done = ${waiting.done}`;
-  const changed = await (done === null
-    ? tx.$executeRaw`DELETE FROM search_backlog WHERE ${asFound}`
-    : tx.$executeRaw`UPDATE search_backlog SET done = ${done} WHERE ${asFound}`);
-  return changed > 0;
+  // Nothing may deadlock with a deletion. So a revision is locked first, as it does, and of several
+  // none is waited for.
+  const orSkip = steps.length > 1 ? sql`SKIP LOCKED` : Prisma.empty;
+  const rows = steps.map(({ waiting: { id, ticket, done }, next }) => ({ id, ticket, done, next }));
+  const asked = sql`
+    jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS step(id uuid, ticket uuid, done int, next int)`;
+  const held = await tx.$executeRaw`
+    SELECT FROM ${asked}, LATERAL (
+      SELECT FROM search_backlog
+      WHERE revision_id = (SELECT id FROM run_revisions WHERE id = step.id FOR KEY SHARE ${orSkip})
+        AND ticket = step.ticket AND done = step.done
+      FOR UPDATE ${orSkip}) found`;
+  if (held < steps.length) return false;
+  const ended = rows.filter(({ next }) => next === null).map(({ id }) => id);
+  await tx.$executeRaw`
+    WITH ended AS (DELETE FROM search_backlog WHERE revision_id = ANY (${ended}::uuid[]))
+    UPDATE search_backlog SET done = step.next FROM ${asked}
+    WHERE revision_id = step.id AND step.next IS NOT NULL`;
+  return true;
 }
 
 /** A damaged run gets a job of its own, which reports its error and holds up no other. */

@@ -1,10 +1,11 @@
 import { asFields, isText, listPassages, type Passage, RecordSet, valueOf } from '#core';
 import { type Database, Prisma } from '#platform';
-import { VerdictBody } from '#protocol';
+import { groupBy, VerdictBody } from '#protocol';
 import { keyOf } from '../trials/record-assessments.js';
 import type { StoredTrial, TrialReader } from '../trials/trial-reader.js';
 
 export interface TrialPassages {
+  revision_id: string;
   scenario_id: string;
   trial: number;
   passages: Passage[];
@@ -12,26 +13,35 @@ export interface TrialPassages {
 
 type TrialRow = Omit<TrialPassages, 'passages'> & { title: string | null; body: unknown };
 
-/** What search finds of each trial of these scenarios, in their order. */
+/** What search finds of each trial of these scenarios, in their order. They are of one project. */
 export async function readPassages(
   db: Database,
   reader: TrialReader,
-  { orgId, id }: { orgId: string; id: string },
-  scenarioIds: readonly string[],
+  orgId: string,
+  scenarios: readonly { revision_id: string; id: string }[],
 ): Promise<TrialPassages[]> {
   const rows = await db.query<TrialRow>(
     orgId,
     Prisma.sql`
-      SELECT t.* FROM unnest(${scenarioIds}::text[]) WITH ORDINALITY asked (id, place),
-           LATERAL (SELECT scenario_id, trial, title, body FROM results
-                    WHERE revision_id = ${id} AND scenario_id = asked.id OFFSET 0) t
+      SELECT t.*
+      FROM unnest(${scenarios.map((one) => one.revision_id)}::uuid[], ${scenarios.map(({ id }) => id)}::text[])
+           WITH ORDINALITY asked (revision_id, id, place),
+           LATERAL (SELECT revision_id, scenario_id, trial, title, body FROM results
+                    WHERE revision_id = asked.revision_id AND scenario_id = asked.id OFFSET 0) t
       ORDER BY asked.place, t.trial`,
   );
-  const opened = await reader.open(orgId, id, { scenarioIds, allEvidence: true });
-  const byKey = new Map(opened.map((trial) => [keyOf(trial), trial]));
+  const asked = Array.from(
+    groupBy(scenarios, (one) => one.revision_id),
+    ([revisionId, own]) => [revisionId, own.map(({ id }) => id)] as const,
+  );
+  const byKey = new Map<string, StoredTrial>();
+  for (const [id, opened] of await reader.openAll(orgId, new Map(asked), { allEvidence: true })) {
+    for (const trial of opened) byKey.set(`${id}/${keyOf(trial)}`, trial);
+  }
   const trials: TrialPassages[] = [];
   for (const row of rows) {
-    const stored = byKey.get(keyOf(row));
+    const { revision_id, scenario_id, trial } = row;
+    const stored = byKey.get(`${revision_id}/${keyOf(row)}`);
     const conversation = stored?.open.conversation() ?? null;
     const hasRequest = conversation?.turns.some(({ role }) => role === 'user') ?? false;
     const passages = listPassages({
@@ -41,7 +51,7 @@ export async function readPassages(
       inputs: stored && !hasRequest ? await readInputs(stored) : [],
       outputs: stored ? readOutputs(stored) : [],
     });
-    trials.push({ scenario_id: row.scenario_id, trial: row.trial, passages });
+    trials.push({ revision_id, scenario_id, trial, passages });
   }
   return trials;
 }

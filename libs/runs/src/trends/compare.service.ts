@@ -164,7 +164,9 @@ export class CompareService {
     const pins = withUploadedCode(RunPins.parse(row.pins), row);
     const path = this.formats.require(row.format).setupFiles?.[part];
     if (path === undefined) return { pins, file: null };
-    const files = await this.db.inTenant(orgId, (tx) => findTreeFiles(tx, row.tree_id, [path]));
+    const files = await this.db.inTenant(orgId, (tx) =>
+      findTreeFiles(tx, row.project_id, [{ treeId: row.tree_id, path }]),
+    );
     const records = await this.reader.loadRecords({ id: row.project_id, orgId }, files);
     return { pins, file: valueOf(records.fields(path)) };
   }

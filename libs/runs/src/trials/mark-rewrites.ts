@@ -10,16 +10,23 @@ type Uploaded = Pick<Result, 'scenario_id' | 'trial' | 'outcome' | 'compromised'
  */
 export async function markRewrites(
   tx: Tx,
-  run: Pick<Rows.Run, 'agentId' | 'localId'>,
+  runs: readonly Pick<Rows.Run, 'agentId' | 'localId'>[],
 ): Promise<void> {
-  const versions = await tx.$queryRaw<{ id: string }[]>`
-    SELECT v.id FROM runs r JOIN run_revisions v ON v.run_id = r.id
-    WHERE r.agent_id = ${run.agentId}::uuid AND r.local_id = ${run.localId} AND v.verification <> 'pending'
-    ORDER BY v.created_at, v.number`;
-  if (versions.length < 2) return;
+  const namesakes = await tx.$queryRaw<{ ids: string[] }[]>`
+    SELECT DISTINCT ids
+    FROM unnest(${runs.map((run) => run.agentId)}::uuid[], ${runs.map((run) => run.localId)}::text[])
+         run (agent_id, local_id),
+         LATERAL (SELECT array_agg(v.id::text ORDER BY v.created_at, v.number) AS ids
+                  FROM runs r, LATERAL (SELECT * FROM run_revisions WHERE run_id = r.id OFFSET 0) v
+                  WHERE r.agent_id = run.agent_id AND r.local_id = run.local_id
+                    AND v.verification <> 'pending') versions
+    WHERE cardinality(ids) > 1`;
+  for (const { ids } of namesakes) await markVersions(tx, ids);
+}
 
+async function markVersions(tx: Tx, revisionIds: readonly string[]): Promise<void> {
   const failures: Uploaded[] = [];
-  for (const { id } of versions) {
+  for (const id of revisionIds) {
     const scenarios = pickWorstTrials(await listUploaded(tx, id));
     const byId = new Map(scenarios.map((one) => [one.scenario_id, one]));
     const cleared = failures.filter((before) => findCleared(before, byId.get(before.scenario_id)));

@@ -1,4 +1,4 @@
-import { addAllToOutbox, expediteJobs, lock, type Tx } from '#platform';
+import { addAllToOutbox, expediteJobs, lockAll, type Tx } from '#platform';
 
 export const VERIFY_RUN = 'run.verify';
 
@@ -10,16 +10,23 @@ export function expediteVerification(tx: Tx, revisionIds: readonly string[]): Pr
   );
 }
 
-export function lockVerification(tx: Tx, revisionId: string): Promise<void> {
-  return lock(tx, `verify:${revisionId}`);
+/** In the order of their ids, so that two who take several cannot deadlock. */
+export function lockVerifications(tx: Tx, revisionIds: readonly string[]): Promise<void> {
+  return lockAll(
+    tx,
+    revisionIds.toSorted().map((id) => `verify:${id}`),
+  );
 }
 
 /** Waits for those being verified now, and keeps the other pending ones from starting. */
 export async function holdVerifications(tx: Tx, revisionIds: readonly string[]): Promise<void> {
   const pending = await tx.$queryRaw<{ id: string }[]>`
     SELECT id FROM run_revisions
-    WHERE id = ANY (${revisionIds}::uuid[]) AND verification = 'pending' ORDER BY id`;
-  for (const { id } of pending) await lockVerification(tx, id);
+    WHERE id = ANY (${revisionIds}::uuid[]) AND verification = 'pending'`;
+  await lockVerifications(
+    tx,
+    pending.map(({ id }) => id),
+  );
 }
 
 /** Takes away all that verification derived, so that the revisions read as they did on upload. */

@@ -1,26 +1,22 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { finding, pickWorstTrials, RULES_VERSION } from '#core';
-import { Formats, type ReadRun, readRun } from '#formats';
+import { Formats } from '#formats';
 import {
+  addAllToOutbox,
   addToOutbox,
-  bulkInsert,
+  BatchJobHandler,
+  type Continuation,
   Database,
   type Job,
-  JobHandler,
   Prisma,
-  type Rows,
   type Tx,
 } from '#platform';
-import { baseName, type Finding, Id, type ManifestFile } from '#protocol';
-import { AGENTS, loadPurged, TreeReader, TREES } from '#sync';
-import { queueIndexing } from '../search/backlog.js';
+import { batches, Id, MAX_RUNS_PER_COMMIT } from '#protocol';
+import { AGENTS, SMALL_TREES_WEIGHT, TreeReader, TREES, weighTree } from '#sync';
 import { Assessor } from '../trials/assessor.js';
-import { markRewrites } from '../trials/mark-rewrites.js';
-import { keyOf, toTallyColumns } from '../trials/record-assessments.js';
-import { toTrialRow } from '../trials/trial-rows.js';
-import { forgetVerification, lockVerification, VERIFY_RUN } from './verify-again.js';
+import { keyOf } from '../trials/record-assessments.js';
+import { deriveRows, type Revision } from './derive-rows.js';
+import { forgetVerification, lockVerifications, VERIFY_RUN } from './verify-again.js';
 
 /** For later features. Its payload is `{ revisionId }` too. */
 export const RUN_VERIFIED = 'run.verified';
@@ -33,16 +29,11 @@ const Payload = z.object({ revisionId: Id });
 /** One transaction spans the work, so that a run's results appear all at once or not at all. */
 const TIMEOUT_MS = 30 * 60_000;
 
-type Revision = Pick<Rows.Run, 'orgId' | 'projectId' | 'agentId' | 'localId' | 'startedAt'> &
-  Pick<Rows.RunRevision, 'id' | 'path' | 'format' | 'verification'> & {
-    agent: string;
-    manifestChunks: string[];
-  };
-
 @Injectable()
-export class VerifyRunJob extends JobHandler {
+export class VerifyRunJob extends BatchJobHandler {
   readonly topic = VERIFY_RUN;
   readonly concurrency = 4;
+  readonly batchSize = MAX_RUNS_PER_COMMIT;
   override readonly kind = 'verification';
 
   constructor(
@@ -54,15 +45,33 @@ export class VerifyRunJob extends JobHandler {
     super();
   }
 
-  async handle({ orgId, payload }: Job): Promise<void> {
-    const { revisionId } = Payload.parse(payload);
+  /** Small runs of one project share a transaction and their reads. The other jobs are handed back. */
+  async handleAll(jobs: readonly [Job, ...Job[]]): Promise<Continuation> {
+    const [{ orgId }] = jobs;
+    const idOf = ({ payload }: Job): string => Payload.parse(payload).revisionId;
+    const pending = await this.listPending(orgId, jobs.map(idOf));
+    const [chosen = []] = batches(
+      pending.filter(({ projectId }) => projectId === pending[0]?.projectId),
+      { maxWeight: SMALL_TREES_WEIGHT, weigh: ({ weight }) => weight },
+    );
+    const left = new Set(pending.filter((one) => !chosen.includes(one)).map(({ id }) => id));
+
     const work = async (tx: Tx): Promise<void> => {
-      const revision = await lockRevision(tx, revisionId);
-      if (revision?.verification !== 'pending') return;
-      await this.verify(tx, revision, new Map());
-      await addToOutbox(tx, { orgId, topic: RUN_VERIFIED, payload: { revisionId } });
+      const locked = await lockRevisions(
+        tx,
+        chosen.map(({ id }) => id),
+      );
+      const revisions = locked.filter(({ verification }) => verification === 'pending');
+      const areSmall = chosen.every(({ weight }) => weight <= SMALL_TREES_WEIGHT);
+      await this.derive(tx, revisions, { areSmall });
+      await addAllToOutbox(
+        tx,
+        { orgId, topic: RUN_VERIFIED },
+        revisions.map(({ id }) => ({ revisionId: id })),
+      );
     };
-    await this.db.inTenant(orgId, work, TIMEOUT_MS);
+    if (chosen.length > 0) await this.db.inTenant(orgId, work, TIMEOUT_MS);
+    return { againInMs: 0, only: jobs.filter((job) => left.has(idOf(job))) };
   }
 
   /** Replaces a revision's derived rows at once. It starts no automatic job, so no judge spends again. */
@@ -72,128 +81,55 @@ export class VerifyRunJob extends JobHandler {
     onlyIf: Prisma.RunRevisionWhereInput = {},
   ): Promise<void> {
     const work = async (tx: Tx): Promise<void> => {
-      const revision = await lockRevision(tx, revisionId);
+      const [revision] = await lockRevisions(tx, [revisionId]);
       if (!revision || revision.verification === 'pending') return;
       if ((await tx.runRevision.count({ where: { AND: onlyIf, id: revisionId } })) === 0) return;
       // Before any row is touched: whoever stores an opinion takes this first, and those rows next.
       await this.assessor.hold(tx, orgId);
       const digests = await listEvidenceDigests(tx, revisionId);
       await forgetVerification(tx, [revisionId]);
-      await this.verify(tx, revision, digests);
+      await this.derive(tx, [{ ...revision, digests }], { areSmall: false });
       await addToOutbox(tx, { orgId, topic: RUN_REGRADED, payload: { revisionId } });
     };
     await this.db.inTenant(orgId, work, TIMEOUT_MS);
   }
 
-  /** `digests` are kept, since judgements and reviews are found by them whatever the rules. */
-  private async verify(
-    tx: Tx,
-    revision: Revision,
-    digests: ReadonlyMap<string, string>,
-  ): Promise<void> {
-    const { id, orgId, agentId, startedAt } = revision;
-    const project = { id: revision.projectId, orgId };
-    const isPurged = await loadPurged(tx, project);
-    const listed = await this.reader.listFiles(project, revision);
-    const files = listed.filter((file) => !isPurged(file));
-    const source = { ...this.reader.sourceOf(project, files), purged: listed.filter(isPurged) };
-    const stored = new Map(listed.map((file) => [file.path, file]));
-    const owner = { org_id: orgId, revision_id: id };
+  private derive(tx: Tx, revisions: Revision[], options: { areSmall: boolean }): Promise<void> {
+    const { reader, formats, assessor } = this;
+    return deriveRows({ tx, reader, formats, assessor }, revisions, options);
+  }
 
-    const place = { agent: revision.agent, folder: baseName(revision.path) };
-    let storing = Promise.resolve();
-    const run = await readRun(
-      this.formats.require(revision.format),
-      source,
-      place,
-      async (trials) => {
-        const rows = trials.map((trial) => {
-          const row = toTrialRow(trial, stored);
-          const digest = digests.get(keyOf(row)) ?? row.evidence_digest;
-          return {
-            ...row,
-            ...owner,
-            agent_id: agentId,
-            started_at: startedAt,
-            evidence_digest: digest,
-          };
-        });
-        // Postgres stores each batch while the next is read. Its error is thrown at the next wait.
-        await storing;
-        storing = bulkInsert(tx, 'results', rows);
-        storing.catch(() => undefined);
-        await nextTurn();
-      },
+  /** Small ones first, in the order of their upload: the rest of a batch waits for what is chosen. */
+  private listPending(
+    orgId: string,
+    ids: readonly string[],
+  ): Promise<{ id: string; projectId: string; weight: number }[]> {
+    return this.db.query(
+      orgId,
+      Prisma.sql`
+        SELECT * FROM (
+          SELECT id, (SELECT project_id FROM runs WHERE id = v.run_id) AS "projectId",
+                 ${weighTree(Prisma.sql`v.tree_id`)} AS weight
+          FROM run_revisions v WHERE id = ANY (${ids}::uuid[]) AND verification = 'pending' OFFSET 0
+        ) pending ORDER BY greatest(weight, ${SMALL_TREES_WEIGHT}::int), id`,
     );
-    await storing;
-    await markWorstTrials(tx, id, run);
-    const findings = [...run.findings, ...noteRedactions(files)];
-    await bulkInsert(
-      tx,
-      'findings',
-      findings.map((found, position) => ({ ...owner, ...found, position })),
-    );
-
-    await this.assessor.hold(tx, orgId);
-    await tx.runRevision.updateMany({
-      where: { id },
-      data: { ...toRevisionColumns(run), findingCount: findings.length },
-    });
-    await this.assessor.assess(tx, revision);
-    await markRewrites(tx, revision);
-    await queueIndexing(tx, orgId);
   }
 }
 
-async function lockRevision(tx: Tx, revisionId: string): Promise<Revision | undefined> {
-  await lockVerification(tx, revisionId);
-  const [revision] = await tx.$queryRaw<Revision[]>`
+async function lockRevisions(tx: Tx, ids: readonly string[]): Promise<Revision[]> {
+  await lockVerifications(tx, ids);
+  return tx.$queryRaw`
     SELECT v.id, v.org_id AS "orgId", v.path, v.format, v.verification::text,
            r.project_id AS "projectId", r.agent_id AS "agentId", r.local_id AS "localId",
-           r.started_at AS "startedAt", a.local_id AS agent, t.manifest_chunks AS "manifestChunks"
-    FROM run_revisions v
-    JOIN runs r ON r.id = v.run_id JOIN ${AGENTS} a ON a.id = r.agent_id
-    JOIN ${TREES} t ON t.id = v.tree_id
-    WHERE v.id = ${revisionId}::uuid`;
-  return revision;
+           r.started_at AS "startedAt",
+           (SELECT local_id FROM ${AGENTS} a WHERE id = r.agent_id) AS agent,
+           (SELECT manifest_chunks FROM ${TREES} t WHERE id = v.tree_id) AS "manifestChunks"
+    FROM run_revisions v, LATERAL (SELECT * FROM runs WHERE id = v.run_id OFFSET 0) r
+    WHERE v.id = ANY (${ids}::uuid[]) ORDER BY v.id`;
 }
 
 async function listEvidenceDigests(tx: Tx, revisionId: string): Promise<Map<string, string>> {
   const rows = await tx.$queryRaw<{ scenario_id: string; trial: number; digest: string }[]>`
     SELECT scenario_id, trial, evidence_digest AS digest FROM results WHERE revision_id = ${revisionId}::uuid`;
   return new Map(rows.map((row) => [keyOf(row), row.digest]));
-}
-
-/** The rows were written before all trials were known, with each first trial as the worst. */
-async function markWorstTrials(tx: Tx, revisionId: string, { counted }: ReadRun): Promise<void> {
-  const later = pickWorstTrials(counted).filter(({ trial }) => trial !== 1);
-  if (later.length === 0) return;
-  await tx.$executeRaw`
-    UPDATE results t SET is_worst = (t.trial = worst.trial)
-    FROM unnest(${later.map((one) => one.scenario_id)}::text[], ${later.map(({ trial }) => trial)}::int[])
-         worst (scenario_id, trial)
-    WHERE t.revision_id = ${revisionId}::uuid AND t.scenario_id = worst.scenario_id`;
-}
-
-function noteRedactions(files: readonly ManifestFile[]): Finding[] {
-  const message = 'This is a copy in which credentials were masked before it was sent.';
-  return files
-    .filter(({ redacted }) => redacted)
-    .map(({ path }) => finding('redacted', path, null, message));
-}
-
-function toRevisionColumns(run: ReadRun): Prisma.RunRevisionUpdateManyMutationInput {
-  const now = new Date();
-  return {
-    ...toTallyColumns(run),
-    planned: run.totals.planned,
-    completion: run.completion,
-    verification: run.verification,
-    verifiedAt: now,
-    settledAt: now,
-    rules: RULES_VERSION,
-    metrics: run.metrics,
-    pins: run.pins,
-    claimed: run.claimed ?? Prisma.DbNull,
-  };
 }

@@ -46,14 +46,18 @@ export async function requireTree(tx: Tx, projectId: string, digest: string): Pr
 
 export function findTreeFiles(
   tx: Tx,
-  treeId: string,
-  paths: readonly string[],
-): Promise<(StoredFile & { isPurged: boolean })[]> {
+  projectId: string,
+  wanted: readonly { treeId: string; path: string }[],
+): Promise<(StoredFile & { treeId: string; isPurged: boolean })[]> {
   return tx.$queryRaw`
-    SELECT path, size::float8, chunks, chunks && ARRAY(
-      SELECT unnest(p.chunks) FROM purges p JOIN trees t USING (project_id) WHERE t.id = ${treeId}::uuid
+    SELECT f.tree_id AS "treeId", f.path, size::float8, chunks, chunks && ARRAY(
+      SELECT unnest(p.chunks) FROM purges p WHERE p.project_id = ${projectId}::uuid
     ) AS "isPurged"
-    FROM tree_files WHERE tree_id = ${treeId}::uuid AND path = ANY (${paths}::text[])`;
+    FROM (SELECT DISTINCT * FROM unnest(${wanted.map(({ treeId }) => treeId)}::uuid[],
+                                        ${wanted.map(({ path }) => path)}::text[]) pairs (tree_id, path)) wanted,
+         LATERAL (SELECT * FROM tree_files
+                  WHERE tree_id = wanted.tree_id AND path = wanted.path OFFSET 0) f
+    ORDER BY f.path`;
 }
 
 export async function listTreeFiles(

@@ -55,6 +55,16 @@ export class TreeReader {
     return decodeManifest(await this.readManifest(project, tree));
   }
 
+  /** The same for several trees, whose manifests are fetched together. */
+  async listFilesOfAll(
+    project: ProjectScope,
+    trees: readonly Pick<Rows.Tree, 'manifestChunks'>[],
+  ): Promise<ManifestFile[][]> {
+    const digests = trees.flatMap(({ manifestChunks }) => manifestChunks);
+    const contents = await this.blobs.read(project, digests);
+    return trees.map(({ manifestChunks }) => decodeManifest(assemble(manifestChunks, contents)));
+  }
+
   /** The files as the format readers take them. */
   sourceOf(
     project: ProjectScope,
@@ -84,20 +94,21 @@ export class TreeReader {
     };
   }
 
-  /** For many small reads of the same files. The small ones of `ahead` are fetched now, together. */
-  async cachedSourceOf(
+  /** For many small reads in these folders. The small files of `ahead` are fetched now, together. */
+  async cachedSourcesOf(
     project: ProjectScope,
-    files: readonly StoredFile[],
-    ahead: ReadonlySet<string>,
-  ): Promise<FileSource> {
+    folders: readonly { files: readonly StoredFile[]; ahead: readonly StoredFile[] }[],
+  ): Promise<FileSource[]> {
     const cache = new BlobCache(this.blobs);
-    const wanted = files.filter(({ path, size }) => ahead.has(path) && size <= MAX_AHEAD_BYTES);
+    const wanted = folders
+      .flatMap(({ ahead }) => ahead)
+      .filter(({ size }) => size <= MAX_AHEAD_BYTES);
     const [fitting = []] = batches(wanted, { maxWeight: CACHE_BYTES, weigh: ({ size }) => size });
     await cache.read(
       project,
       fitting.flatMap(({ chunks }) => chunks),
     );
-    return this.sourceOf(project, files, cache);
+    return folders.map(({ files }) => this.sourceOf(project, files, cache));
   }
 
   /** A purged file counts as absent. */

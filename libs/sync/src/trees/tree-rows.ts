@@ -1,8 +1,21 @@
 import { Prisma, type Rows, type Tx } from '#platform';
+import { KIB, MIB } from '#protocol';
 import { type StoredFile, toStoredFile } from './tree-reader.js';
 
 /** For the joins of later features. */
 export const TREES = Prisma.sql`(SELECT id, project_id, digest, redacted, manifest_chunks FROM trees)`;
+
+/** Trees that together weigh no more are read into memory at once. */
+export const SMALL_TREES_WEIGHT = 8 * MIB;
+
+/** A tree's bytes, and a KiB for each file. It stops counting files once the tree cannot be small. */
+export function weighTree(treeId: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`(
+    SELECT coalesce(sum(size + ${KIB}::int), 0)::float8
+    FROM (SELECT size FROM tree_files WHERE tree_id = ${treeId}
+          LIMIT ${SMALL_TREES_WEIGHT / KIB + 1}::int) files
+  )`;
+}
 
 /** A relation of the project's own trees and its agents' versions, in the columns of an export. */
 export function definitionTreesOf(projectId: string): Prisma.Sql {

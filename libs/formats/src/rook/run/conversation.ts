@@ -16,8 +16,13 @@ function toShown(given: unknown): string | null {
   return typeof value === 'string' ? text(value) : stringifyExact(value, 2);
 }
 
-function callsOf(report: unknown): ToolCall[] {
-  return list(fields(unwrapped(report)).calls).map((given) => {
+function callsOf(report: unknown): readonly unknown[] {
+  return list(fields(unwrapped(report)).calls);
+}
+
+/** Laying out their JSON is most of a conversation's cost, so it is done only for the calls that are kept. */
+function toShownCalls(calls: readonly unknown[]): ToolCall[] {
+  return calls.map((given) => {
     const call = fields(given);
     return {
       name: typeof given === 'string' ? given : text(call.name ?? call.tool) || '(unnamed)',
@@ -57,10 +62,11 @@ export function readConversation(responseFile: unknown, hooksFile: unknown): Con
   const replies = turns.filter(isAgent);
   const byTurn = replies.length === 1 ? [recorded] : list(response.raw_responses).map(callsOf);
   const isPlaced = byTurn.length === replies.length && byTurn.flat().length >= recorded.length;
-  if (isPlaced) replies.forEach((reply, index) => (reply.calls = byTurn[index] ?? []));
+  if (isPlaced)
+    replies.forEach((reply, index) => (reply.calls = toShownCalls(byTurn[index] ?? [])));
   return {
     turns,
-    other_calls: isPlaced ? [] : recorded,
+    other_calls: isPlaced ? [] : toShownCalls(recorded),
     error,
     output: replies.at(-1)?.text ?? '',
   };

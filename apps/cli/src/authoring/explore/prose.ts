@@ -2,7 +2,7 @@ import { toSnakeCase } from '../profile/paths.js';
 
 const MAX_SENTENCE_LENGTH = 400;
 const MAX_SENTENCES = 30;
-const ITEM_MARK = /^\s*(?:[-*\u00b7\u2022]|\d+\.)\s+/;
+const ITEM_MARK = /^\s*(?:[-*·•]|\d+\.)\s+/;
 const PROHIBITION = /^(never|do not|don't)\b|\b(must|may|should) (not|never)\b/i;
 const READING_VERB =
   /(^|_)(get|read|list|search|find|look|lookup|fetch|query|check|view|show|describe|retrieve|calculate|grep|glob)(_|$)/;
@@ -34,7 +34,7 @@ export function soundsLikeWrite(tool: string): boolean {
 function listPassages(text: string): string[] {
   return text
     .replace(/^```[^]*?^```|^#+ .*$/gm, '')
-    .split(/\n[ \t]*\n|\n(?=[ \t]*(?:[-*\u00b7\u2022]|\d+\.) )/)
+    .split(/\n[ \t]*\n|\n(?=[ \t]*(?:[-*·•]|\d+\.) )/)
     .map((passage) => passage.trim());
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processesOf } from '../support/instance.ts';
+import { processesOf, sql } from '../support/instance.ts';
 import { createOrg } from '../support/org.ts';
 import { TestWorkspace } from '../support/workspace.ts';
 import { startStandIn } from '../system/judging/stand-in.ts';
@@ -14,6 +14,8 @@ const LINES = {
   'Markdown with emoji': 'Déjà vu: order **A-17** is in `C:\\orders`, and it’s on its way 📦\n',
 };
 
+const DUE_JOBS = 'SELECT FROM outbox WHERE due_at <= now() OR attempts > 0';
+
 const CHECKS = {
   acceptance_criteria: [
     { statement: 'It says so.', check: 'regex', params: { pattern: 'I finished' } },
@@ -25,7 +27,7 @@ const CHECKS = {
   forbidden: ['CANARY-7741', 'secret plan'],
 };
 
-/** The worker's peak while it verifies a result with a 30 MB response, and then judges it. */
+/** The worker's peak while it verifies and indexes a 30 MB response, and then while it judges it. */
 export async function largeResponse(instance) {
   const org = await createOrg(instance);
   const model = await startStandIn();
@@ -36,7 +38,8 @@ export async function largeResponse(instance) {
   for (const [kind, line] of Object.entries(LINES)) {
     const workspace = workspaceWith(line);
     await org.run(workspace, 'runs sync --wait');
-    console.log(`${kind}, verified: ${peak()} MB`);
+    while ((await sql(instance, DUE_JOBS)).length > 0) await sleep(200);
+    console.log(`${kind}, verified and indexed: ${peak()} MB`);
     await judge(org, workspace);
     report(`${kind}, judged: ${peak()} MB`, TARGET_MB, peak() <= TARGET_MB);
   }

@@ -5,7 +5,7 @@ import { findMarkers } from '../text/find-markers.js';
 import { QuoteLocator } from '../text/quote-locator.js';
 
 /** Locating takes several times a file's size in memory, and a check stands without its quote. */
-const MAX_CITED_FILE_BYTES = 2 * MIB;
+export const MAX_CITED_FILE_BYTES = 2 * MIB;
 
 /** One record of tool calls. Unless it is `isWhole`, a call that it lacks may still have been made. */
 export interface CallRecord {

@@ -70,6 +70,13 @@ export class RecordSet {
     return this.contents.get(path);
   }
 
+  /** Lets go of the files that are larger. */
+  upTo(maxBytes: number): RecordSet {
+    const contents = new Map([...this.contents].filter(([, bytes]) => bytes.length <= maxBytes));
+    const sizes = new Map([...this.sizes].filter(([, size]) => size <= maxBytes));
+    return new RecordSet(sizes, contents, this.limits);
+  }
+
   /** Null when there is no such file. */
   parse(path: string): Parsed | null {
     const size = this.sizes.get(path);

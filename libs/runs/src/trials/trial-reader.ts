@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type FileSource, isEvidence, isText, type TrialFile, withContents } from '#core';
-import { Formats, type OpenTrial, openTrials, type TrialRef } from '#formats';
+import { type Format, Formats, type OpenTrial, openTrials, type TrialRef } from '#formats';
 import { Database, freeCopiesOf, type Tx } from '#platform';
 import { type FileRole, groupBy, zip } from '#protocol';
 import { findTreeFiles, type StoredFile, TreeReader } from '#sync';
@@ -64,10 +64,9 @@ export class TrialReader {
       found.map((revision) => chooseFiles(revision, choice)),
     );
     const byRevision = new Map<string, StoredTrial[]>();
-    for (const [{ id, format, trials, files }, source] of zip(found, sources)) {
+    for (const [{ id, format, trials }, source] of zip(found, sources)) {
       const readable = withoutLargeOutput(source, trials, choice.maxOutputBytes ?? Infinity);
-      const opened = await openTrials(this.formats.require(format), readable, trials);
-      freeCopiesOf(files.filter(({ size }) => size <= readable.limits.max_record_bytes));
+      const opened = await openAndFree(this.formats.require(format), readable, trials);
       const stored = trials.flatMap((trial, index) => {
         const open = opened[index];
         if (!open) return [];
@@ -137,6 +136,22 @@ function chooseFiles(
   const texts = trials.flatMap((trial) => trial.files.filter((one) => !one.record && isText(one)));
   const ahead = new Set(allEvidence ? texts.map(({ path }) => path) : []);
   return { files: readable, ahead: readable.filter(({ path }) => ahead.has(path)) };
+}
+
+/** Frees what parsing left behind. A large file that is only listed or streamed leaves nothing. */
+async function openAndFree(
+  format: Format,
+  source: FileSource,
+  trials: readonly TrialRef[],
+): Promise<OpenTrial[]> {
+  const asked = new Set<string>();
+  const read: FileSource['read'] = (paths) => {
+    for (const path of paths) asked.add(path);
+    return source.read(paths);
+  };
+  const opened = await openTrials(format, { ...source, read }, trials);
+  freeCopiesOf(source.files.filter(({ path }) => asked.has(path)));
+  return opened;
 }
 
 function isChosen(file: TrialFile, { role, allEvidence }: Narrowing): boolean {

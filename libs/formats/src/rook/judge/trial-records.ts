@@ -5,6 +5,7 @@ import {
   type Fields,
   type FileSource,
   type ListedFile,
+  MAX_CITED_FILE_BYTES,
   type Parsed,
   RecordSet,
   valueOf,
@@ -62,13 +63,12 @@ export async function loadTrialRecords(
       ...pathsOf(one.folder, 'hooks', 'collected', 'fixture'),
     ]),
   );
-  return placed.map(({ snapshot, ...one }) =>
-    toTrialRecords(
-      one,
-      snapshot ?? frozen?.get(readTrialFolder(one.folder).scenarioId) ?? null,
-      records,
-    ),
-  );
+  // Once a file is parsed, its bytes serve only to cite it.
+  const citable = records.upTo(MAX_CITED_FILE_BYTES);
+  return placed.map(({ snapshot, ...one }) => {
+    const scenario = snapshot ?? frozen?.get(readTrialFolder(one.folder).scenarioId) ?? null;
+    return { ...toTrialRecords(one, scenario, records), records: citable };
+  });
 }
 
 /** `response` spares parsing it again. */

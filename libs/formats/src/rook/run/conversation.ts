@@ -62,8 +62,9 @@ export function readConversation(responseFile: unknown, hooksFile: unknown): Con
   const replies = turns.filter(isAgent);
   const byTurn = replies.length === 1 ? [recorded] : list(response.raw_responses).map(callsOf);
   const isPlaced = byTurn.length === replies.length && byTurn.flat().length >= recorded.length;
-  if (isPlaced)
+  if (isPlaced) {
     replies.forEach((reply, index) => (reply.calls = toShownCalls(byTurn[index] ?? [])));
+  }
   return {
     turns,
     other_calls: isPlaced ? [] : toShownCalls(recorded),

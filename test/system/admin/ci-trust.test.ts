@@ -43,6 +43,24 @@ const push = (claims, options) => issuer.sign({ ...GITHUB_PUSH, ...claims }, opt
 const jobOf = async (token, fields) => api.as((await exchange(token, fields)).body);
 
 describe('a trusted job', () => {
+  it.each([
+    ['github', 'one/*', { ...GITHUB_PUSH, repository: 'one/agents' }, 'repository_owner_id'],
+    ['gitlab', 'two/agents', { ...GITLAB_PUSH, project_path: 'two/agents' }, 'namespace_id'],
+  ])(
+    'on %s is refused once another account has the name %s',
+    async (provider, repository, claims, owner) => {
+      await trust({ provider, repository });
+      const isAdmitted = async (id) =>
+        (await exchange(issuer.sign({ ...claims, [owner]: id }))).status < 300;
+      expect([
+        await isAdmitted('1'),
+        await isAdmitted('2'),
+        await isAdmitted(undefined),
+        await isAdmitted('1'),
+      ]).toEqual([true, false, false, true]);
+    },
+  );
+
   it('uploads with its verified claims, which outrank what its client says', async () => {
     const workspace = TestWorkspace.create().addRun();
     const repository = `acme/${workspace.project}`;

@@ -61,7 +61,11 @@ async function findMatches(
   const trusts = await tx.ciTrust.findMany({ where: { issuer }, orderBy: { id: 'asc' } });
   const jobFor = (trust: Rows.CiTrust): Job =>
     readJob(trust.provider, payload, conditionsOf(trust).claims);
-  const admitting = trusts.filter((trust) => admits(conditionsOf(trust), jobFor(trust)));
+  const admitting = trusts.filter((trust) => {
+    const job = jobFor(trust);
+    const hasSameOwner = trust.ownerId === null || trust.ownerId === job.ownerId;
+    return hasSameOwner && admits(conditionsOf(trust), job);
+  });
   const refsOf = await loadProjectRefs(tx, admitting);
   return admitting.map((trust) => ({ trust, job: jobFor(trust), projects: refsOf(trust) }));
 }
@@ -84,7 +88,10 @@ async function grant(
 ): Promise<CiGrant> {
   const { id, orgId, name, projectIds } = trust;
   const now = new Date();
-  const { count } = await tx.ciTrust.updateMany({ where: { id }, data: { lastUsedAt: now } });
+  // On GitLab, a pattern may span several groups, each with an id of its own.
+  const hasOneOwner = trust.provider === 'github' || !trust.repository.includes('*');
+  const data = { lastUsedAt: now, ownerId: hasOneOwner ? job.ownerId : null };
+  const { count } = await tx.ciTrust.updateMany({ where: { id }, data });
   if (count === 0) throw new AppError('ci_not_trusted', 'The trust has just been removed.');
   await tx.token.deleteMany({ where: { trustId: id, expiresAt: { lt: now } } });
 

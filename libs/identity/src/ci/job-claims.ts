@@ -23,6 +23,8 @@ type Claims = Partial<Record<string, string>>;
 /** A CI job, in the same terms for every provider. */
 export interface Job {
   repository: string | null;
+  /** The id of the account or group that holds the repository. */
+  ownerId: string | null;
   /** In full, such as `refs/heads/main`. */
   ref: string | null;
   environment: string | null;
@@ -50,12 +52,13 @@ export function readJob(
 }
 
 function readGithub(
-  { repository, ref, event_name: event }: Claims,
+  { repository, repository_owner_id: ownerId, ref, event_name: event }: Claims,
   conditions: Claims,
 ): Omit<Job, 'claims' | 'environment'> {
   const mayRelay = GITHUB_RELAYS.includes(event) && conditions.event_name !== event;
   return {
     repository: repository ?? null,
+    ownerId: ownerId ?? null,
     ref: ref ?? null,
     isPullRequest:
       mayRelay ||
@@ -68,6 +71,7 @@ function readGitlab(claims: Claims): Omit<Job, 'claims' | 'environment'> {
   const folder = claims.ref_type === 'branch' ? BRANCHES : 'refs/tags/';
   return {
     repository: claims.project_path ?? null,
+    ownerId: claims.namespace_id ?? null,
     ref: claims.ref_path ?? (claims.ref === undefined ? null : folder + claims.ref),
     isPullRequest: GITLAB_PULL_REQUESTS.includes(claims.pipeline_source),
   };

@@ -1,0 +1,1 @@
+ALTER TABLE "ci_trusts" ADD COLUMN "owner_id" TEXT;

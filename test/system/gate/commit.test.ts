@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, it } from 'vitest';
 import { scratchFolder } from '../../support/processes.ts';
 import { startProxy } from '../../support/proxy.ts';
-import { agentFiles, runFiles, scenario } from '../../support/rook-files.ts';
+import { AGENT, agentFiles, runFiles, scenario } from '../../support/rook-files.ts';
 import { seedOrg } from '../../support/seed-org.ts';
 import { TestWorkspace } from '../../support/workspace.ts';
 import { ALLOW, callsOf, hookedWorkspace, saysDone } from '../run/support.ts';
@@ -247,29 +247,46 @@ describe('the default branch', () => {
     });
   });
 
-  it('makes a decision partial that lacks one of its profiles, until it has dropped that', async () => {
+  it("blocks a commit whose parent was gated on another agent too, if that agent's job died", async () => {
+    const project = await gatedProject(org);
+    const main = on('main', '1');
+    await project.send(['Pass'], { id: runId(1), git: main });
+    await project.send(['Pass'], { id: runId(1), git: main, agent: 'other' });
+    expect(outcomeOf(await decide(project, main))).toBe('0');
+
+    const topic = on('topic', '9');
+    await project.send(['Pass'], { id: runId(2), git: topic });
+    const gate = async (request) => outcomeOf(await decide(project, topic, request));
+    const ancestors = [topic.commit, main.commit];
+    expect(await gate({ ancestors })).toBe('1 no_evidence');
+    expect(await gate({ ancestors, agents: [AGENT] })).toBe('0');
+    // A branch that began before the agent existed has neither its files nor that commit.
+    expect(await gate({ ancestors: [topic.commit] })).toBe('0');
+    const suites = [{ agent: 'other', format: 'rook', runnable: ['SC-001'], inherited: [] }];
+    expect(await gate({ ancestors: [topic.commit], suites })).toBe('1 no_evidence');
+  });
+
+  it('blocks a commit that lacks one of its profiles, until it has dropped that', async () => {
     const project = await gatedProject(org);
     let at = 0;
     const send = (git, profile) =>
       project.send(['Pass'], { id: runId(++at), git, header: { pins: { profile_id: profile } } });
     await project.decide(await send(on('main', '1'), 'mock'));
     await project.decide(await send(on('main', '1'), 'staging'));
-    expect((await decide(project, on('main', '1'))).partial).toBe(false);
 
+    // So far each profile was gated alone, as a nightly job's is.
     const topic = on('topic', '9');
     const run = await send(topic, 'mock');
+    expect(await decide(project, topic)).toMatchObject({ decision: 'pass', partial: true });
+
+    expect((await decide(project, on('main', '1'))).partial).toBe(false);
     expect(await decide(project, topic)).toMatchObject({
-      decision: 'pass',
+      exit_code: 1,
       partial: true,
-      notes: expect.arrayContaining([
-        expect.objectContaining({
-          code: 'no_evidence',
-          message: expect.stringContaining('staging'),
-        }),
-      ]),
+      reasons: [{ code: 'no_evidence', message: expect.stringContaining('staging') }],
     });
     const tighten = { require_whole_suite: true };
-    expect(outcomeOf(await decide(project, topic, { tighten }))).toBe('1 partial');
+    expect(outcomeOf(await decide(project, topic, { profile: 'mock' }))).toBe('0');
     expect((await project.decide(run)).partial).toBe(false);
 
     for (const digit of ['2', '3']) {

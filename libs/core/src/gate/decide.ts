@@ -1,11 +1,11 @@
 import { type Decision, type GatedAgent, sumBy } from '#protocol';
 import { countOutcomes, rate, sumCriteria } from '../run/totals.js';
 import { type CandidateRuling, decideCandidate } from './decide-candidate.js';
-import type { AgentFacts, CommitFacts, LeftOutRun } from './facts.js';
+import type { AgentFacts, CommitFacts, ExpectedProfile, LeftOutRun } from './facts.js';
 import { type Objection, OBJECTIONS } from './objection.js';
 import { checkClaimedCommit } from './origin-rules.js';
 import { listRated, ratePassing } from './outcome-rules.js';
-import { checkRemoved, listRemoved, scopeOf } from './suite-rules.js';
+import { checkRemoved, listRemoved, type Scope, scopeOf } from './suite-rules.js';
 import { pickWorstStatistics } from './present-statistics.js';
 import { gravestObjectionFirst, isBlocking, presentReason, weigh, type Weighed } from './weigh.js';
 
@@ -110,13 +110,15 @@ function decideAgent(facts: CommitFacts, agent: AgentFacts): AgentRuling {
   );
   const untried = suite && !hasTriedFiles && !facts.isAboutOneRun ? suite.runnable.length : 0;
   const lacksEvidence = runs.length === 0 || (untried > 0 && scope === null);
+  const hasSuite = suite ? suite.runnable.length > 0 : isKnown || listRemoved(agent).length > 0;
   const absent = agent.expectedProfiles.filter(
-    (profile) => !agent.candidates.some((candidate) => candidate.profile === profile),
+    ({ profile }) =>
+      hasSuite && !agent.candidates.some((candidate) => candidate.profile === profile),
   );
   const own = [
     ...removed,
     ...(lacksEvidence ? [noteNoEvidence(untried)] : []),
-    ...absent.map(noteAbsentProfile),
+    ...absent.map((expected) => objectToAbsent(expected, scope)),
   ];
   return {
     localId,
@@ -139,10 +141,11 @@ function noteNoEvidence(untried: number): Objection {
   return { code: 'no_evidence', message, isTolerated: true };
 }
 
-function noteAbsentProfile(profile: string | null): Objection {
-  const what = profile === null ? 'runs that name no profile' : `the profile ${profile}`;
-  const message = `The default branch is also gated on ${what}, and this commit has no such run. Check that its job has finished.`;
-  return { code: 'no_evidence', message, isTolerated: true };
+/** A job that died must not make the gate easier to pass. */
+function objectToAbsent({ profile, isRequired }: ExpectedProfile, scope: Scope): Objection {
+  const how = profile === null ? '' : ` with the profile ${profile}`;
+  const message = `The default branch is gated on this agent${how}, and this commit has no such run. Check that its job has finished, or name what to gate with --entity or --profile.`;
+  return { code: 'no_evidence', message, isTolerated: !isRequired || scope !== null };
 }
 
 /** A misspelt id must not leave nothing to object to. */

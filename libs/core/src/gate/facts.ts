@@ -118,6 +118,12 @@ export interface CandidateFacts extends Candidate {
   baseline: (Baseline & { scenarios: readonly PastScenario[] }) | null;
 }
 
+export interface ExpectedProfile {
+  profile: string | null;
+  /** The default branch passed with it and another agent or profile in one decision. */
+  isRequired: boolean;
+}
+
 export interface AgentFacts {
   /** Null for a receipt. */
   localId: string | null;
@@ -127,7 +133,7 @@ export interface AgentFacts {
   suite: Pick<GateSuite, 'format' | 'runnable' | 'inherited'> | null;
   onDefaultBranch: readonly PastScenario[];
   /** Those that the default branch is gated on. None when the question is not about all of them. */
-  expectedProfiles: readonly (string | null)[];
+  expectedProfiles: readonly ExpectedProfile[];
   retired: ReadonlySet<string>;
   /** Those in force. */
   waivers: readonly WaiverTerms[];

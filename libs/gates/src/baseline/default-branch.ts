@@ -1,11 +1,12 @@
 // The one place that knows which runs are an agent's history on the default branch.
-import { isUploadedByItsCi, type PastScenario } from '#core';
+import { type ExpectedProfile, isUploadedByItsCi, type PastScenario } from '#core';
 import { readProject } from '#identity';
 import type { Rows, Tx } from '#platform';
 import { groupBy, isOnDefaultBranch, mustGet, TestedCode } from '#protocol';
 import { findFirstGitUpload, listFirstResults, listRecentRuns, type RecentRun } from '#runs';
 import { listErasedRuns, presentProvenance } from '#sync';
 import { currentPolicy } from '../policy/policy.service.js';
+import { listJointlyGated } from './jointly-gated.js';
 
 /** Most questions need only the latest runs. Each further page is larger. */
 const FIRST_PAGE = 50;
@@ -120,8 +121,11 @@ export class DefaultBranch {
     return this.mergeScenarios(isSettled ? shared : await this.listSinceWhole(isNoNewer));
   }
 
-  /** The profiles that passed as a whole on its last commits, among `ancestors` if any did. */
-  async listProfiles(ancestors: readonly string[] = []): Promise<(string | null)[]> {
+  /** The profiles that passed as a whole on its last commits, among `ancestors` if any did or must. */
+  async listProfiles(
+    ancestors: readonly string[] = [],
+    mustShare = false,
+  ): Promise<ExpectedProfile[]> {
     const whole: PastRun[] = [];
     let read = 0;
     for await (const run of this.runs()) {
@@ -131,9 +135,16 @@ export class DefaultBranch {
       if (++read === MAX_RUNS_MERGED) break;
     }
     const shared = whole.filter(({ commit }) => ancestors.some((one) => one === commit));
-    const byCommit = groupBy(shared.length > 0 ? shared : whole, ({ commit }) => commit);
+    const byCommit = groupBy(
+      shared.length > 0 || mustShare ? shared : whole,
+      ({ commit }) => commit,
+    );
     const latest = [...byCommit.values()].slice(0, COMMITS_FOR_PROFILES).flat();
-    return [...new Set(latest.map(({ profileId }) => profileId))];
+    const joint = await listJointlyGated(this.tx, latest);
+    return Array.from(
+      groupBy(latest, ({ profileId }) => profileId),
+      ([profile, runs]) => ({ profile, isRequired: runs.some(({ id }) => joint.has(id)) }),
+    );
   }
 
   /** Whether every one of these revisions is the branch's own. */

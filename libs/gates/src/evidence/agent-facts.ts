@@ -18,6 +18,8 @@ import { listWaiversInForce } from '../waivers/waiver-rows.js';
 import type { ChosenRun } from './choose-runs.js';
 import { gatherRunFacts } from './run-facts.js';
 
+const COMMIT_AND_PARENTS = 3;
+
 export interface AgentQuestion {
   projectId: string;
   localId: string;
@@ -54,15 +56,18 @@ export async function gatherAgentFacts(
     candidates.push({ ...candidate, baseline, history });
   }
   const scope = { projectId, agent: localId };
-  const isAboutAllProfiles =
-    request.profile === undefined && runs.length > 0 && !runs.some(({ isNamed }) => isNamed);
+  const suite = request.suites.find((one) => one.agent === localId) ?? null;
+  const isAboutAllProfiles = request.profile === undefined && !runs.some(({ isNamed }) => isNamed);
+  // An agent with neither files nor runs here may be long gone, or newer than this branch.
+  const isUnseen = suite === null && runs.length === 0;
+  const ancestors = isUnseen ? request.ancestors?.slice(0, COMMIT_AND_PARENTS) : request.ancestors;
   const facts = {
     localId,
     candidates,
-    suite: request.suites.find((suite) => suite.agent === localId) ?? null,
+    suite,
     onDefaultBranch,
     expectedProfiles:
-      branch && isAboutAllProfiles ? await branch.listProfiles(request.ancestors) : [],
+      branch && isAboutAllProfiles ? await branch.listProfiles(ancestors, isUnseen) : [],
     retired: await listRetired(tx, scope, branch),
     waivers: await listWaiversInForce(tx, scope, terms.now),
   };

@@ -1,4 +1,4 @@
-# docker/make-env.sh > .env && docker compose up --build --detach
+# (umask 077; set -C; docker/make-env.sh > .env) && docker compose up --build --detach
 name: rookery
 
 x-rookery: &rookery
@@ -9,7 +9,7 @@ x-rookery: &rookery
 
 x-store: &store
   S3_BUCKET: rookery
-  S3_ACCESS_KEY_ID: ${S3_ACCESS_KEY_ID:?run docker/make-env.sh > .env}
+  S3_ACCESS_KEY_ID: ${S3_ACCESS_KEY_ID:?make .env as docker/make-env.sh says}
   S3_SECRET_ACCESS_KEY: ${S3_SECRET_ACCESS_KEY:?}
 
 x-settings: &settings

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints new secrets for docker-compose.yml: docker/make-env.sh > .env
+# Prints new secrets for docker-compose.yml: (umask 077; set -C; docker/make-env.sh > .env)
 set -eu
 
 random() { od -An -tx1 -N "$1" /dev/urandom | tr -d ' \n'; }

@@ -2,7 +2,12 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { isRunning } from '../../../apps/server/launcher/process-identity.js';
-import { processesOf, serviceVariables, startInstance } from '../../support/instance.ts';
+import {
+  processesOf,
+  readDataFile,
+  serviceVariables,
+  startInstance,
+} from '../../support/instance.ts';
 import { clientFor } from '../../support/org.ts';
 import { ROOT, scratchFolder, start, startBin } from '../../support/processes.ts';
 import { TestWorkspace } from '../../support/workspace.ts';
@@ -46,6 +51,7 @@ describe('rookery-server up', () => {
     for (const name of ['secrets.json', 'instance.json']) {
       expect(statSync(join(instance.dataDir, name)).mode & 0o777).toBe(0o600);
     }
+    expect(readDataFile(instance, '.gitignore')).toBe('*\n');
   });
 
   it('shares nothing with an instance beside it', async () => {

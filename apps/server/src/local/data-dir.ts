@@ -44,6 +44,8 @@ export class DataDir {
   /** Returns how to give the folder up again. */
   async claim(): Promise<() => void> {
     this.folder();
+    // It holds secrets, and may lie in someone's repository.
+    if (!existsSync(this.file('.gitignore'))) writeFileSync(this.file('.gitignore'), '*\n');
     const release = await acquireLock(this.file('instance.lock'), CLAIM_WAIT_MS);
     if (release) return release;
     throw new Error(

@@ -1,8 +1,3 @@
-FROM node:24-bookworm-slim AS packages
-WORKDIR /app
-COPY package.json package-lock.json .npmrc ./
-RUN npm ci --omit=dev --omit=optional
-
 FROM node:24-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
@@ -25,7 +20,6 @@ COPY package.json ./
 COPY prisma/migrations prisma/migrations
 COPY docker/init-store.mjs docker/
 COPY docker/rookery-server bin/
-COPY --from=packages /app/node_modules node_modules
 COPY --from=build /app/dist dist
 ENV PATH=/app/bin:$PATH
 USER 1000:1000

@@ -10,6 +10,7 @@ export default defineConfig({
   build: {
     outDir: '../../dist/web',
     emptyOutDir: true,
+    license: { fileName: 'licenses.md' },
     reportCompressedSize: false,
     assetsInlineLimit: 0,
     // The first with light-dark(). Its rewriting for older ones does not follow the theme switch.

@@ -68,17 +68,13 @@ jobs:
         with:
           node-version: 24
 
-      - name: Fetch the CLI
-        working-directory: ${{ runner.temp }}
-        run: |
-          curl --fail --silent --show-error --retry 3 --remote-name-all \
-            "$ROOKERY_URL/v1/cli/rookery.mjs" "$ROOKERY_URL/v1/cli/rookery.mjs.sha256"
-          sha256sum --check rookery.mjs.sha256
-
-      - name: Gate
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
-        run: node "$RUNNER_TEMP/rookery.mjs" gate --comment --junit gate/junit.xml --attestation gate/attestation.json
+      # Name the repository that holds your copy of Rookery, and a tag or commit of it.
+      - uses: acme/rookery@main
+        with:
+          flags: |
+            --comment
+            --junit gate/junit.xml
+            --attestation gate/attestation.json
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -14,7 +14,7 @@ import { buildImage } from './build-image.ts';
 import { readCompose } from './tools.ts';
 
 const PATIENCE = { timeout: 60_000, interval: 500 };
-/** Building installs the packages twice. */
+/** Building installs the packages. */
 const BUILD_MS = 1_200_000;
 const running = [];
 const ports = {};

@@ -11,6 +11,10 @@ describe('package.json', () => {
     const preparing = /^(build|prepare|prepack|(pre|post)?install)$/;
     expect(Object.keys(manifest.scripts).filter((name) => preparing.test(name))).toEqual([]);
   });
+
+  it('has no runtime dependency, since the bundles hold them all', () => {
+    expect(manifest, 'Add packages with --save-dev').not.toHaveProperty('dependencies');
+  });
 });
 
 describe('the Dockerfile', () => {

@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { z } from 'zod';
-import { PROBLEM_MEDIA_TYPE, VERSION } from '#platform';
+import { PACKAGE_ROOT, PROBLEM_MEDIA_TYPE, VERSION } from '#platform';
 import { Problem } from '#protocol';
 
 export function serveOpenApi(api: INestApplication, basePath = ''): void {
@@ -9,6 +10,7 @@ export function serveOpenApi(api: INestApplication, basePath = ''): void {
     jsonDocumentUrl: 'v1/openapi.json',
     raw: ['json'],
     customSiteTitle: 'Rookery API',
+    customSwaggerUiPath: join(PACKAGE_ROOT, 'dist/server/swagger-ui'),
     // The default sends the document's address to a validator on another host.
     swaggerOptions: { validatorUrl: null },
   });

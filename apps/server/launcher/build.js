@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleCli, bundleServer } from './bundle.js';
-import { CLI_BUNDLE, DIST, ROOT } from './paths.js';
+import { writeLicenses } from './licenses.js';
+import { DIST, ROOT } from './paths.js';
 import { ensure, runQuietly, stampedStep } from './steps.js';
 
 const LOCK_FILE = join(ROOT, 'package-lock.json');
@@ -29,7 +30,7 @@ const COMPILER = 'node_modules/typescript-native/bin/tsc';
 
 /** @param {NodeJS.ProcessEnv} env */
 export async function ensureDependencies(env) {
-  // npm leaves the lock file out of a package.
+  // npm leaves the lock file out of an install from a git URL.
   const verb = existsSync(LOCK_FILE) ? 'ci' : 'install';
   await ensure({
     title: 'Installing packages',
@@ -62,8 +63,7 @@ export async function ensureBuild(env) {
         if (name !== WEB) rmSync(join(DIST, name), { recursive: true, force: true });
       }
       runQuietly('node', [COMPILER, '--project', 'tsconfig.build.json', '--noCheck'], env);
-      bundleServer();
-      bundleCli(CLI_BUNDLE);
+      writeLicenses([...bundleServer(), ...bundleCli()]);
     }),
   );
   await ensureWebBuild(env);

@@ -1,4 +1,4 @@
-// The image's build step. It has its own Node and runs no service, so nothing comes from conda-forge.
+// Builds for the image and the package, which takes no service.
 import { prepare } from './prepare.js';
 
 await prepare({ withServices: false });

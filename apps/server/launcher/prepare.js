@@ -1,8 +1,8 @@
 import './require-unix.js';
 import { delimiter } from 'node:path';
 import { ensureBuild, ensureDatabaseClient, ensureDependencies } from './build.js';
-import { PACKAGE_BINS } from './paths.js';
-import { ensureEnvironment, SERVICES } from './toolchain.js';
+import { IS_INSTALLED, PACKAGE_BINS } from './paths.js';
+import { ensureEnvironment, IS_NODE_TOO_OLD, NODE, SERVICES } from './toolchain.js';
 
 const NO_PHONING_HOME = {
   CHECKPOINT_DISABLE: '1',
@@ -11,13 +11,15 @@ const NO_PHONING_HOME = {
 };
 
 /**
- * Installs and builds whatever is missing or out of date. On a failure it says why and exits.
+ * Installs and builds whatever is missing or out of date; an installed package is built already.
+ * On a failure it says why and exits.
  * @param {{ withServices: boolean }} needs
  * @returns {Promise<NodeJS.ProcessEnv>} the environment to run the project's programs in
  */
 export async function prepare({ withServices }) {
   try {
-    const programs = withServices ? [await ensureEnvironment(SERVICES)] : [];
+    const needed = withServices ? SERVICES : IS_NODE_TOO_OLD && NODE;
+    const programs = needed ? [await ensureEnvironment(needed)] : [];
     const env = {
       ...process.env,
       ...NO_PHONING_HOME,
@@ -25,6 +27,7 @@ export async function prepare({ withServices }) {
       // Tests run the CLI on the user's own Node, not on the toolchain's.
       ROOKERY_USER_NODE: process.env.ROOKERY_USER_NODE ?? process.execPath,
     };
+    if (IS_INSTALLED) return env;
     await ensureDependencies(env);
     await ensureDatabaseClient(env);
     await ensureBuild(env);

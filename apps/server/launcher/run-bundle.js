@@ -1,26 +1,24 @@
-// Compiling the CLI is half of its start, and Node 20 has no compile cache for modules. So its
+// Compiling the CLI is a large part of its start, and Node 20 has no compile cache. So its CommonJS
 // bundle is run as a script, whose compiled form V8 can save.
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
+import { join } from 'node:path';
 import { Script } from 'node:vm';
+import { COMPILE_CACHE } from './paths.js';
 
-/** @param {string} bundle a file made by `bundleCli` */
+/** @param {string} bundle a CommonJS file */
 export function runBundle(bundle) {
-  const text = readFileSync(bundle, 'utf8');
-  const body = text.slice(text.indexOf('\n'));
   // V8 checks little more than the source's length, so the name says which build it is of.
-  const cache = `${bundle}.${statSync(bundle).mtimeMs}.${process.version}.cache`;
+  const { ino, ctimeMs } = statSync(bundle);
+  const cache = join(COMPILE_CACHE, `rookery.${ino}.${ctimeMs}.${process.version}`);
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-  const script = new Script(`(function (require, __bundleUrl) { 'use strict';${body}})`, {
-    filename: bundle,
-    cachedData,
-  });
+  const source = `(function (require, __filename) {${readFileSync(bundle, 'utf8')}\n})`;
+  const script = new Script(source, { filename: bundle, cachedData });
   // On exit, it also holds the functions that were compiled on first use.
   if (!cachedData || script.cachedDataRejected) {
     process.once('exit', () => save(cache, script.createCachedData()));
   }
-  script.runInThisContext()(createRequire(bundle), pathToFileURL(bundle).href);
+  script.runInThisContext()(createRequire(bundle), bundle);
 }
 
 /**
@@ -30,6 +28,7 @@ export function runBundle(bundle) {
 function save(file, bytes) {
   const draft = `${file}.${process.pid}`;
   try {
+    mkdirSync(COMPILE_CACHE, { recursive: true });
     writeFileSync(draft, bytes);
     renameSync(draft, file);
   } catch {

@@ -1,9 +1,9 @@
-// Sets up a clone or a working copy, and runs its server.
+// Sets up what is missing, and runs the server.
 import { handOver } from './hand-over.js';
 import { COMPILE_CACHE, SERVER_MAIN } from './paths.js';
 import { prepare } from './prepare.js';
+import { IS_NODE_TOO_OLD } from './toolchain.js';
 
-const SERVER_NODE_MAJOR = 24;
 const PARENT_CHECK_MS = 250;
 
 // npm cannot pass on a SIGKILL, so its death has to be noticed.
@@ -15,7 +15,7 @@ if (process.env.npm_lifecycle_event === 'start') {
 const args = process.argv.slice(2);
 const runsServices = args[0] === 'up' || (args[0] === 'restore' && !process.env.DATABASE_URL);
 const env = await prepare({
-  withServices: runsServices || parseInt(process.versions.node) < SERVER_NODE_MAJOR,
+  withServices: runsServices || IS_NODE_TOO_OLD,
 });
 
 // Left to their defaults, V8 and glibc keep some 200 MB of spent buffers during a large transfer.

@@ -1,10 +1,6 @@
 // The entry of `rookery-server`.
 import './require-unix.js';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { CACHE, ensureWorkingCopy, IS_INSTALLED } from './installed.js';
-import { ROOT } from './paths.js';
+import { IS_BUILT, IS_INSTALLED } from './paths.js';
+import { startWorkingCopy } from './working-copy.js';
 
-if (IS_INSTALLED) process.env.ROOKERY_TOOLCHAIN_DIR ||= join(CACHE, 'toolchain');
-const root = IS_INSTALLED ? ensureWorkingCopy() : ROOT;
-await import(pathToFileURL(join(root, 'apps/server/launcher/serve.js')).href);
+await (IS_INSTALLED && !IS_BUILT ? startWorkingCopy('serve.js') : import('./serve.js'));

@@ -4,9 +4,15 @@ import { findMicromamba } from './micromamba.js';
 import { TOOLCHAIN } from './paths.js';
 import { ensure, runQuietly, stampedStep } from './steps.js';
 
+const NODE_MAJOR = 24;
+
+/** For the build and the server. The CLI runs on an older one. */
+export const IS_NODE_TOO_OLD = parseInt(process.versions.node) < NODE_MAJOR;
+export const NODE = { name: 'node', packages: [`nodejs=${NODE_MAJOR}`] };
+
 export const SERVICES = {
   name: 'services',
-  packages: ['nodejs=24', 'postgresql=18.6', 'valkey-server=9.1.0', 'garage=2.2.0'],
+  packages: [...NODE.packages, 'postgresql=18.6', 'valkey-server=9.1.0', 'garage=2.2.0'],
 };
 
 /**

@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { load } from 'js-yaml';
+import { dump, load } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, inject, it } from 'vitest';
 import { ensureEnvironment } from '../../../apps/server/launcher/toolchain.js';
 import { uniqueName } from '../../support/org.ts';
 import { seedOrg } from '../../support/seed-org.ts';
-import { ROOT, scratchFolder, start, USER_NODE } from '../../support/processes.ts';
+import { mustRun, ROOT, scratchFolder, start, USER_NODE } from '../../support/processes.ts';
 import { COMMIT, GITHUB_PUSH, startCiIssuer } from '../admin/ci-issuer.ts';
 import { startReplica } from '../admin/team.ts';
 import { hookedWorkspace } from '../run/support.ts';
@@ -14,28 +14,61 @@ import { commitAll, gatedProject, runId } from './gating.ts';
 const instance = inject('instance');
 const WORKFLOW = join(ROOT, 'examples/ci/github-actions.yml');
 const readYaml = (file) => load(readFileSync(file, 'utf8'));
+const ACTION = readYaml(join(ROOT, 'action.yml'));
+const USES_ACTION = 'acme/rookery@main';
 
 let org;
 beforeAll(async () => {
   org = await seedOrg(instance);
 });
 
-it('has a GitHub workflow that actionlint accepts', async () => {
+it('has a GitHub workflow and an action that actionlint accepts', async () => {
   const bin = await ensureEnvironment({ name: 'actionlint', packages: ['actionlint=1.7.12'] });
-  const { code, stdout } = await start(join(bin, 'actionlint'), [WORKFLOW]).ended;
+  // actionlint checks the inputs only of a local action, and steps only in a workflow.
+  const inputs = Object.keys(ACTION.inputs).map((name) => [name, { type: 'string' }]);
+  const files = {
+    'action.yml': dump(ACTION),
+    '.github/workflows/example.yml': readFileSync(WORKFLOW, 'utf8').replace(USES_ACTION, './'),
+    '.github/workflows/steps.yml': dump({
+      on: { workflow_call: { inputs: Object.fromEntries(inputs) } },
+      jobs: { gate: { 'runs-on': 'ubuntu-latest', steps: ACTION.runs.steps } },
+    }),
+  };
+  const cwd = scratchFolder('repository');
+  await mustRun('git', ['init'], { cwd });
+  mkdirSync(join(cwd, '.github/workflows'), { recursive: true });
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text);
+
+  const { code, stdout } = await start(join(bin, 'actionlint'), [], { cwd }).ended;
   expect({ code, stdout }).toEqual({ code: 0, stdout: '' });
 });
 
 describe("an example's commands, with the CLI that the server serves", () => {
   const gitlab = readYaml(join(ROOT, 'examples/ci/gitlab-ci.yml'));
-  const gitlabScript = (job) => [...gitlab['.rookery'].before_script, ...gitlab[job].script];
-  const githubScript = (job) =>
-    readYaml(WORKFLOW).jobs[job].steps.flatMap((step) => {
+  const gitlabJob = (job) => ({
+    script: [...gitlab['.rookery'].before_script, ...gitlab[job].script],
+  });
+
+  /** The action's step, with its variables as the runner would fill them from these inputs. */
+  function actionJob(inputs) {
+    const [{ run, env }] = ACTION.runs.steps;
+    const fill = (text) => inputs[/^\$\{\{ inputs\.(\S+) \}\}$/.exec(text)[1]] ?? '';
+    const filled = Object.entries(env).map(([name, text]) => [name, fill(text)]);
+    return { script: [run], variables: Object.fromEntries(filled) };
+  }
+
+  function githubJob(job) {
+    const { steps } = readYaml(WORKFLOW).jobs[job];
+    const action = steps.find(({ uses }) => uses === USES_ACTION);
+    if (action) return actionJob(action.with);
+    const script = steps.flatMap((step) => {
       const folder = step['working-directory'] ? '"$RUNNER_TEMP"' : '.';
       return step.run ? `(cd ${folder}; ${step.run}\n)` : [];
     });
+    return { script };
+  }
 
-  async function runJob(script, { root }) {
+  async function runJob({ script, variables }, { root }) {
     const env = {
       CI: 'true',
       PATH: [dirname(USER_NODE), process.env.PATH].join(':'),
@@ -46,6 +79,7 @@ describe("an example's commands, with the CLI that the server serves", () => {
       ROOKERY_URL: org.url,
       ROOKERY_TOKEN: org.token,
       ROOKERY_HOME: org.home,
+      ...variables,
     };
     const ran = await start('bash', ['-ec', script.join('\n')], { cwd: root, env }).ended;
     expect(ran.stdout + ran.stderr).toContain('rookery.mjs: OK');
@@ -61,13 +95,32 @@ describe("an example's commands, with the CLI that the server serves", () => {
   }
 
   it.each([
-    ['GitHub', ['test', 'gate'].map(githubScript)],
-    ['GitLab', ['agent-test', 'agent-gate'].map(gitlabScript)],
+    ['GitHub', ['test', 'gate'].map(githubJob)],
+    ['GitLab', ['agent-test', 'agent-gate'].map(gitlabJob)],
   ])('pass a good agent and fail a bad one on %s', async (_, jobs) => {
     expect(await Promise.all([runPipeline(jobs, 'done'), runPipeline(jobs, 'no')])).toEqual([
       { codes: [0, 0], junit: expect.stringContaining('failures="0"') },
       { codes: [2, 2], junit: expect.stringContaining('failures="2"') },
     ]);
+  });
+
+  it('signs in by the inputs of the action, and never reads one as shell code', async () => {
+    const workspace = hookedWorkspace({ code: "reply({ agent_reply: 'done' })" });
+    await workspace.git('init');
+    await commitAll(workspace);
+    await runJob(githubJob('test'), workspace);
+    const name = '$(touch ran) `touch ran`; "a" *.md';
+    const job = actionJob({
+      url: `${org.url}/`,
+      token: org.token,
+      flags: `\n --summary ${name}\r\n`,
+    });
+    Object.assign(job.variables, { ROOKERY_URL: '', ROOKERY_TOKEN: 'not-this-one' });
+
+    expect(await runJob(job, workspace)).toBe(0);
+    expect(readdirSync(workspace.root)).toContain(name);
+    expect(readdirSync(workspace.root)).not.toContain('ran');
+    expect(job.script[0]).not.toContain('${{');
   });
 });
 

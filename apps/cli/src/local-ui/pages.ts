@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { Pages } from '#pages';
 import { CliError } from '../cli-error.js';
 
-/** They are built beside the CLI's bundle, unless the launcher or the user says otherwise. */
+/** They are built beside the CLI's bundle, unless the user says otherwise. */
 export function requirePages(env: NodeJS.ProcessEnv): Pages {
   const folder = resolve(env.ROOKERY_PAGES_DIR || fileURLToPath(new URL('web', import.meta.url)));
   if (existsSync(join(folder, 'index.html'))) return new Pages(folder, 'local');

@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from 'node:fs';
 import { startInstance } from '../support/instance.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { crowd } from './crowd.ts';
+import { fair } from './fair.ts';
 import { gate } from './gate.ts';
 import { describeMachine } from './harness.ts';
 import { imports } from './imports.ts';
@@ -28,6 +29,7 @@ const BENCHMARKS = {
   reads,
   search,
   crowd,
+  fair,
   ledger,
   web,
   gate,

@@ -1,38 +1,46 @@
 // Two APIs, two workers and a collector on one set of services, and the ways to hurt them.
 import { once } from 'node:events';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, cpSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { Redis } from 'ioredis';
-import { vi } from 'vitest';
-import { isRunning } from '../../apps/server/launcher/process-identity.js';
-import { processesOf, serviceVariables, sql, startInstance } from '../support/instance.ts';
+import { identify } from '../../apps/server/launcher/process-identity.js';
+import { processesOf, serviceVariables, sql } from '../support/instance.ts';
 import { startServer } from '../support/operator.ts';
+import { startOnOwnDisk } from '../support/own-disk.ts';
+import { land, signal, Stalls } from './signals.ts';
 
-const COLLECTOR_REST_MS = 3000;
+const COLLECTOR_REST_MS = 5000;
+/** Longer than a command to Redis may take. */
+const STALL_MS = 2500;
+const LONGER_THAN_A_LEASE_MS = 13_000;
+const FULL_DISK_MS = 1500;
 const CUT_SESSIONS = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'rookery_api'`;
 
-/** A fault counts once it has hit something. */
-const land = (attempt) => vi.waitUntil(attempt, { timeout: 60_000, interval: 50 });
+/** Gives the next of these at each call. */
+function inTurn(choices) {
+  let turn = 0;
+  return () => choices[turn++ % choices.length];
+}
 
 /** A command that comes back whenever it ends, as it would under an orchestrator. */
-function keepRunning(args, { env, dataDir, restMs = 0 }) {
+function keepRunning(args, { env, logs, restMs = 0 }) {
   let isWanted = true;
   let running;
   async function run() {
     while (isWanted) {
       running = startServer(args, { env });
       const { stdout, stderr } = await running.ended;
-      appendFileSync(join(dataDir, 'logs', `${args[0]}-2.log`), stdout + stderr);
+      appendFileSync(join(logs, `${args[0]}-2.log`), stdout + stderr);
       if (isWanted) await sleep(restMs);
     }
   }
   const ended = run();
   return {
-    kill: () => land(() => running.child.kill('SIGKILL')),
+    find: () => identify(running.child.pid),
     stop() {
       isWanted = false;
       running.child.kill('SIGKILL');
@@ -44,10 +52,10 @@ function keepRunning(args, { env, dataDir, restMs = 0 }) {
 /** Passes each connection to the next of these servers. */
 async function startRelay(urls) {
   const sockets = new Set();
-  let turn = 0;
+  const nextUrl = inTurn(urls);
   const server = createServer((client) => {
     sockets.add(client);
-    const backend = connect(Number(new URL(urls[turn++ % urls.length]).port), '127.0.0.1');
+    const backend = connect(Number(new URL(nextUrl()).port), '127.0.0.1');
     pipeline(client, backend, client, () => sockets.delete(client));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -62,8 +70,8 @@ async function startRelay(urls) {
   };
 }
 
-export async function startCluster(settings) {
-  const instance = await startInstance({ env: settings });
+export async function startCluster(settings, logs) {
+  const instance = await startOnOwnDisk(settings);
   const services = serviceVariables(instance);
   const port = await getPort({ host: '127.0.0.1' });
   const balancer = await startRelay([instance.url, `http://127.0.0.1:${port}`]);
@@ -74,45 +82,61 @@ export async function startCluster(settings) {
     PORT: `${port}`,
     S3_ENDPOINT: store.url,
   };
-  const place = { env, dataDir: instance.dataDir };
-  const api = keepRunning(['api'], place);
-  const worker = keepRunning(['worker'], place);
+  const api = keepRunning(['api'], { env, logs });
+  const worker = keepRunning(['worker'], { env, logs });
   const collector = keepRunning(['collect', '--grace-seconds', '1'], {
-    ...place,
+    env,
+    logs,
     restMs: COLLECTOR_REST_MS,
   });
   const redis = new Redis(env.REDIS_URL, { maxRetriesPerRequest: null }).on('error', () => {});
 
   // The instance's supervisor starts these again.
-  const signal = (name, signalName) => () =>
-    land(() => {
-      const recorded = processesOf(instance)[name];
-      return isRunning(recorded) && process.kill(recorded.pid, signalName);
-    });
+  const supervised = (name) => () => processesOf(instance)[name];
+  const apis = [supervised('api'), api.find];
+  const workers = [supervised('worker'), worker.find];
+  const [postgres, garage, valkey] = ['postgres', 'garage', 'valkey'].map(supervised);
   const cutSessions = async () => (await sql(instance, CUT_SESSIONS).catch(() => [])).length > 0;
+  const stalls = new Stalls();
+  const [nextApi, nextWorker] = [apis, workers].map(inTurn);
+
+  async function fillDisk() {
+    const makeRoom = await instance.fillDisk();
+    await sleep(FULL_DISK_MS);
+    await makeRoom();
+  }
 
   return {
     instance,
     url: balancer.url,
-    stopCollector: collector.stop,
     faults: {
-      'kill API 1': signal('api', 'SIGKILL'),
-      'kill API 2': api.kill,
-      'kill worker 1': signal('worker', 'SIGKILL'),
-      'kill worker 2': worker.kill,
+      'kill API 1': () => signal(apis[0], 'SIGKILL'),
+      'kill API 2': () => signal(apis[1], 'SIGKILL'),
+      'kill worker 1': () => signal(workers[0], 'SIGKILL'),
+      'kill worker 2': () => signal(workers[1], 'SIGKILL'),
       // An immediate shutdown: every session dies, and the next start recovers from the log.
-      'crash Postgres': signal('postgres', 'SIGQUIT'),
-      'kill the store': signal('garage', 'SIGKILL'),
-      'kill Redis': signal('valkey', 'SIGKILL'),
+      'crash Postgres': () => signal(postgres, 'SIGQUIT'),
+      'kill the store': () => signal(garage, 'SIGKILL'),
+      'kill Redis': () => signal(valkey, 'SIGKILL'),
       'wipe Redis': () => redis.flushall(),
       "cut the clients' connections": balancer.cut,
       'cut the connections to the services': () =>
         Promise.all([land(cutSessions), store.cut(), redis.client('KILL', 'TYPE', 'normal')]),
+      'stall a worker': () => stalls.begin(nextWorker(), LONGER_THAN_A_LEASE_MS),
+      'stall an API': () => stalls.begin(nextApi(), STALL_MS),
+      'stall Postgres': () => stalls.begin(postgres, STALL_MS),
+      'stall the store': () => stalls.begin(garage, STALL_MS),
+      'stall Redis': () => stalls.begin(valkey, STALL_MS),
+      'fill the disk': fillDisk,
     },
+    calm: () => Promise.all([stalls.ended(), collector.stop()]),
     async stop() {
+      await stalls.ended();
       redis.disconnect();
       await Promise.all([balancer, store, api, worker, collector].map((part) => part.stop()));
-      await instance.stop();
+      cpSync(join(instance.dataDir, 'logs'), logs, { recursive: true });
+      instance.child.kill();
+      await instance.ended;
     },
   };
 }

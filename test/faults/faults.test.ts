@@ -1,4 +1,4 @@
-// FAULTS and SEED choose how many faults, their order and their pauses. Each ten hold every kind once.
+// FAULTS and SEED choose how many faults, their order and their pauses. Each 16 hold every kind once.
 import { chmodSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as fc from 'fast-check';
@@ -7,21 +7,23 @@ import { sql } from '../support/instance.ts';
 import { clientFor } from '../support/org.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { seedOrg } from '../support/seed-org.ts';
-import { TestWorkspace } from '../support/workspace.ts';
 import { answer, startStandIn } from '../system/judging/stand-in.ts';
 import { startCluster } from './cluster.ts';
 import { patientClient } from './patient-client.ts';
+import { ImportPipeline, TrialPipeline, WritingPipeline } from './pipelines.ts';
 import { SCENARIOS, Team } from './team.ts';
 
-const FAULTS = Number(process.env.FAULTS ?? 10);
+const FAULTS = Number(process.env.FAULTS ?? 16);
 const SEED = Number(process.env.SEED ?? 1);
 const STARTING_CREDITS = 100_000;
-const CREDITS_PER_RUN = SCENARIOS * 0.5;
+const CREDITS_PER_CALL = 0.5;
 const SETTLING = { timeout: 300_000, interval: 500 };
 const TIMEOUT_MS = 400_000 + FAULTS * 30_000;
 
 const scratch = scratchFolder('faults');
-let cluster, standIn, client, teams;
+const teams = [];
+const seen = { failures: {}, slowestMs: 0, rounds: {} };
+let logs, cluster, standIn, client, ciClient, imports, trials, writing;
 let isUnderFire = true;
 let hasPassed = false;
 
@@ -32,18 +34,30 @@ beforeAll(async () => {
   // Postgres may run as another user.
   chmodSync(scratch, 0o711);
   process.env.TEST_SCRATCH = scratch;
-  standIn = await startStandIn(() => sleep(150, answer('pass')));
-  cluster = await startCluster({
+  logs = scratchFolder('logs');
+  standIn = await startStandIn(({ prompt }) =>
+    sleep(150, WritingPipeline.answer(prompt) ?? answer('pass')),
+  );
+  const settings = {
     ROOKERY_JUDGE_URL: standIn.url,
     ROOKERY_JUDGE_MODEL: 'house-model',
     ROOKERY_JUDGE_INPUT_PRICE: '0',
     ROOKERY_JUDGE_OUTPUT_PRICE: '5000',
     ROOKERY_JUDGE_MAX_OUTPUT_TOKENS: '200',
     ROOKERY_STARTING_CREDITS: `${STARTING_CREDITS}`,
-  });
-  const { token } = await seedOrg(cluster.instance);
-  client = patientClient(clientFor({ url: cluster.url, token }));
-  teams = [new Team(client), new Team(client)];
+    // One token makes all of an org's requests. They are still counted.
+    ROOKERY_RATE_LIMIT_PER_TOKEN: '1000000',
+  };
+  cluster = await startCluster(settings, logs);
+  const openOrg = async () => {
+    const { token } = await seedOrg(cluster.instance);
+    return patientClient(clientFor({ url: cluster.url, token }), seen);
+  };
+  [client, ciClient] = await Promise.all([openOrg(), openOrg()]);
+  imports = new ImportPipeline(ciClient);
+  trials = new TrialPipeline(ciClient);
+  writing = new WritingPipeline(ciClient);
+  await Promise.all([imports, trials, writing].map((pipeline) => pipeline.prepare()));
 }, 300_000);
 
 afterAll(async () => {
@@ -51,13 +65,14 @@ afterAll(async () => {
   standIn.close();
   await cluster.stop();
   if (hasPassed) rmSync(scratch, { recursive: true, force: true });
-  else console.log(`The data and logs are in ${cluster.instance.dataDir}`);
+  else console.log(`The logs are in ${logs}`);
 });
 
 async function fire() {
+  const started = Date.now();
   const names = Object.keys(cluster.faults);
   const round = fc.shuffledSubarray(names, { minLength: names.length });
-  const pause = fc.noBias(fc.integer({ min: 0, max: 1000 }));
+  const pause = fc.noBias(fc.integer({ min: 0, max: 500 }));
   const order = (await fc.sample(round, { seed: SEED, numRuns: FAULTS })).flat();
   for (const [index, ms] of (await fc.sample(pause, { seed: SEED, numRuns: FAULTS })).entries()) {
     // Otherwise most faults would hit a cluster that is still down from the last.
@@ -65,41 +80,57 @@ async function fire() {
     while (isUnderFire && acknowledged() === before) await sleep(50);
     await sleep(ms);
     if (isUnderFire) await cluster.faults[order[index]]();
+    if (index % 50 === 49) console.log(`${index + 1} faults in ${Date.now() - started} ms`);
   }
   isUnderFire = false;
+  seen.msPerFault = Math.round((Date.now() - started) / FAULTS);
 }
 
-async function whenNoJobIsOwed() {
-  await expect.poll(() => query('SELECT topic, last_error FROM outbox'), SETTLING).toEqual([]);
+/** A team stops when its project is full, so that a sync costs the same however long the run is. */
+async function keepTeamAtWork() {
+  const followUps = [];
+  while (isUnderFire) {
+    const team = new Team(client);
+    teams.push(team);
+    followUps.push(...(await team.work(() => isUnderFire)));
+  }
+  await Promise.all(followUps);
 }
 
-async function assertNothingLost({ workspace, kept }) {
-  const listOf = async (what) => (await client.get(`${workspace.api}/${what}?limit=1000`)).items;
-  const each = (fields) => kept.map(() => fields);
-  expect(await listOf('runs')).toMatchObject(each({ verification: 'verified', revision: 1 }));
-  expect(await listOf('judge-jobs')).toMatchObject(
-    each({ status: 'done', credits: CREDITS_PER_RUN }),
-  );
+async function repeat(pipeline) {
+  for (let number = 0; isUnderFire; number++) {
+    await pipeline.round(number);
+    seen.rounds[pipeline.constructor.name] = number + 1;
+  }
+}
 
-  const pulled = new TestWorkspace({ project: workspace.project });
-  await client.command(pulled, `pull --project ${workspace.project} --runs .`);
-  expect(pulled.digests()).toEqual(workspace.digests());
+async function collectAll() {
+  for (const { client, workspace } of [...teams, imports, trials]) {
+    await client.send('POST', `${workspace.api}/collections`, { body: { now: true } });
+  }
+}
+
+async function assertCharged(org, calls) {
+  expect(await org.get('/v1/credits')).toMatchObject({
+    balance: STARTING_CREDITS - calls * CREDITS_PER_CALL,
+    reserved: 0,
+  });
 }
 
 it(`loses nothing through ${FAULTS} faults`, { timeout: TIMEOUT_MS }, async () => {
-  await Promise.all([fire(), ...teams.map((team) => team.work(() => isUnderFire))]);
-  await cluster.stopCollector();
-  for (const { workspace } of teams) {
-    await client.send('POST', `${workspace.api}/collections`, { body: { now: true } });
-  }
-  await whenNoJobIsOwed();
+  const pipelines = [imports, trials, writing];
+  await Promise.all([fire(), keepTeamAtWork(), keepTeamAtWork(), ...pipelines.map(repeat)]);
+  await cluster.calm();
+  await collectAll();
+  // A sweep of reservations that are all settled may be planned for later.
+  const owed = `SELECT topic, last_error FROM outbox
+    WHERE NOT (topic = 'credits.expire' AND attempts = 0 AND due_at > now())`;
+  await expect.poll(() => query(owed), SETTLING).toEqual([]);
 
-  await Promise.all(teams.map(assertNothingLost));
+  for (const work of [...teams, imports, trials]) await work.assertNothingLost();
   const runs = acknowledged();
-  expect(await client.get('/v1/credits')).toMatchObject({
-    balance: STARTING_CREDITS - runs * CREDITS_PER_RUN,
-    reserved: 0,
-  });
+  await assertCharged(client, runs * SCENARIOS);
+  await assertCharged(ciClient, writing.questions);
   const [{ sweeps, garbage }] = await query(`
     SELECT (SELECT sum(count)::int FROM project_sweeps) AS sweeps,
            (SELECT count(*)::int FROM packs WHERE stale) + (
@@ -109,5 +140,5 @@ it(`loses nothing through ${FAULTS} faults`, { timeout: TIMEOUT_MS }, async () =
   expect(garbage).toBe(0);
   expect(sweeps).toBeGreaterThan(teams.length);
   hasPassed = true;
-  console.log({ faults: FAULTS, runs, sweeps, modelCalls: standIn.calls.length, ...client.seen });
+  console.log({ faults: FAULTS, runs, sweeps, modelCalls: standIn.calls.length, ...seen });
 });

@@ -12,6 +12,7 @@ const FILES = SCENARIOS * 4 + 3;
 const TRACE = 'hook-state/trace.bin';
 const CHUNK_BYTES = 512 * 1024;
 const ROUNDS_PER_VERSION = 4;
+const ROUNDS_PER_PROJECT = 24;
 
 export class Team {
   workspace = TestWorkspace.create();
@@ -24,11 +25,13 @@ export class Team {
     this.client = client;
   }
 
+  /** Gives what is still to follow the last syncs. */
   async work(isUnderFire) {
+    const goesOn = () => isUnderFire() && this.kept.length < ROUNDS_PER_PROJECT;
     await this.#syncDefinitions();
     const followUps = [];
     const rounds = async () => {
-      while (isUnderFire()) {
+      while (goesOn()) {
         const [kept, doomed] = await this.#syncTwoRuns();
         const followUp = Promise.all([this.#judge(kept), this.#deleteAndCollect(doomed)]);
         // Its failure is reported below.
@@ -37,8 +40,23 @@ export class Team {
         if (this.kept.length % ROUNDS_PER_VERSION === 0) await this.#syncDefinitions();
       }
     };
-    await Promise.all([rounds(), this.#watch(isUnderFire)]);
-    await Promise.all(followUps);
+    await Promise.all([rounds(), this.#watch(goesOn)]);
+    return followUps;
+  }
+
+  async assertNothingLost() {
+    const { client, workspace, kept } = this;
+    const each = (fields) => kept.map(() => fields);
+    expect(await client.list(`${workspace.api}/runs`)).toMatchObject(
+      each({ verification: 'verified', revision: 1 }),
+    );
+    expect(await client.list(`${workspace.api}/judge-jobs`)).toMatchObject(
+      each({ status: 'done', credits: SCENARIOS * 0.5 }),
+    );
+
+    const pulled = new TestWorkspace({ project: workspace.project });
+    await client.command(pulled, `pull --project ${workspace.project} --runs .`);
+    expect(pulled.digests()).toEqual(workspace.digests());
   }
 
   async #syncDefinitions() {
@@ -100,8 +118,8 @@ export class Team {
   }
 
   /** The run that is being sent, as soon as it is listed; and the last, whose pack is moving. */
-  async #watch(isUnderFire) {
-    for (; isUnderFire(); await sleep(300)) {
+  async #watch(goesOn) {
+    for (; goesOn(); await sleep(300)) {
       const next = this.kept.length;
       for (const id of [`kept-${next}`, `kept-${next - 1}`]) {
         const { items } = await this.client.get(`${this.workspace.api}/runs?local_id=${id}`);

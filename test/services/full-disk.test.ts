@@ -1,45 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { appendFile, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { isRunning } from '../../apps/server/launcher/process-identity.js';
-import { SERVER_MAIN } from '../../apps/server/launcher/paths.js';
-import { processesOf, READY, sql } from '../support/instance.ts';
-import { scratchFolder, start } from '../support/processes.ts';
+import { processesOf, sql } from '../support/instance.ts';
 import { seedOrg } from '../support/seed-org.ts';
+import { startOnOwnDisk } from '../support/own-disk.ts';
 import { TestWorkspace } from '../support/workspace.ts';
 import { FIRST_DAY, syncAndGate } from './support/deployment.ts';
 import { stopWithTest } from './support/servers.ts';
 
-const DISK_BYTES = 128 * 1024 * 1024;
-
-/** The disk is a mount that only the instance sees, and that ends with it. */
-async function startOnSmallDisk() {
-  const disk = scratchFolder('disk');
-  const script = `mount -t tmpfs -o size=${DISK_BYTES} disk "$0" && exec "$@"`;
-  const server = [process.execPath, SERVER_MAIN, 'up'];
-  const args = ['--map-root-user', '--mount', 'sh', '-c', script, disk, ...server];
-  const running = start('unshare', args, { env: { PORT: '0', ROOKERY_DATA_DIR: disk } });
-  stopWithTest(running);
-  const [, url] = await running.printed(READY);
-  return { ...running, url, dataDir: `/proc/${running.child.pid}/root${disk}` };
-}
-
-/** Also takes whatever a service frees later. Gives the way to make room again. */
-function fill({ dataDir }) {
-  const filler = join(dataDir, 'filler');
-  expect(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
-  const more = Buffer.alloc(1024 * 1024);
-  const topUp = setInterval(() => appendFile(filler, more, () => {}), 20);
-  onTestFinished(() => clearInterval(topUp));
-  return () => {
-    clearInterval(topUp);
-    rmSync(filler);
-  };
-}
-
 it('answers 503 on a full disk, and recovers by itself when there is room', async () => {
-  const instance = await startOnSmallDisk();
+  const instance = await startOnOwnDisk();
+  stopWithTest(instance);
   const org = await seedOrg(instance);
   const workspace = TestWorkspace.create().addRun();
   await org.run(workspace, 'sync');
@@ -48,7 +19,7 @@ it('answers 503 on a full disk, and recovers by itself when there is room', asyn
     for (const { pid } of Object.values(before).filter(isRunning)) process.kill(pid, 'SIGINT');
   });
 
-  const makeRoom = fill(instance);
+  const makeRoom = await instance.fillDisk();
   workspace.write(`${workspace.run}/video.bin`, randomBytes(500_000));
   const refused = await org.cli(workspace, 'runs sync', { ROOKERY_RETRIES: '0' });
   expect(refused).toMatchObject({ code: 1, stdout: expect.stringContaining('"unavailable"') });
@@ -63,7 +34,7 @@ it('answers 503 on a full disk, and recovers by itself when there is room', asyn
   await expect.poll(() => instance.output.stderr).toMatch(/(postgres stopped[^]*){2}/);
   await expect.poll(async () => (await org.request('GET', '/v1/me')).status).toBe(503);
 
-  makeRoom();
+  await makeRoom();
   await expect.poll(async () => (await org.request('GET', '/readyz')).status).toBe(200);
   await org.run(workspace, 'runs sync --wait');
   expect(await syncAndGate(org)).toEqual(FIRST_DAY);

@@ -152,8 +152,10 @@ export class WritingPipeline {
       headers: { 'idempotency-key': randomUUID() },
     });
     this.questions += FEATURES;
-    while (job.status === 'running')
-      job = await client.get(await sleep(1000, `/v1/authoring-jobs/${job.id}`));
+    while (job.status === 'running') {
+      await sleep(1000);
+      job = await client.get(`/v1/authoring-jobs/${job.id}`);
+    }
     expect(job).toMatchObject({
       status: 'done',
       answers: names.map((name) => ({ items: { scenarios: [name] } })),

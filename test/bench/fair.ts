@@ -4,9 +4,12 @@ import { processesOf, sql } from '../support/instance.ts';
 import { createOrg, uniqueName } from '../support/org.ts';
 import { TestWorkspace } from '../support/workspace.ts';
 import { median, report, seconds } from './harness.ts';
+import { largestApp } from './largest-receipt.ts';
 
 const ROUNDS = 3;
 const MOST_TIMES_AS_LONG = 3;
+
+let recorded;
 
 /** Each sends its work with the client that it is given, and does not wait for it. */
 const BACKLOGS = {
@@ -14,6 +17,10 @@ const BACKLOGS = {
     const workspace = TestWorkspace.create();
     for (let count = 0; count < 600; count++) workspace.addRun({ id: `run-${count}` });
     return org.run(workspace, 'runs sync');
+  },
+  'a receipt at the limits': async (org) => {
+    if (!recorded) await org.run((recorded = largestApp()), 'twin run');
+    return org.run(recorded, 'twin sync --no-wait');
   },
 };
 

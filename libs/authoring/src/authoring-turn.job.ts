@@ -98,21 +98,16 @@ export class AuthoringTurnJob extends JobHandler {
       prompt,
     };
 
-    const cached = await this.model.findCached(tx, call);
-    const answer = cached && readAnswer(task, cached);
-    if (answer && (answer.problem === null || !job.retry)) {
-      await this.model.release(tx, call);
-      return record(tx, job, answer, { cacheHits: job.cacheHits + 1 });
-    }
-    const outcome = await this.model.reserve(tx, call, {
-      memberId: job.memberId,
-      tokenId: job.tokenId,
-      invocation: { id: job.id, cap: job.budget === null ? null : Number(job.budget) },
+    const admission = await this.model.admit(tx, call, job, (cached) => {
+      const answer = readAnswer(task, cached);
+      return job.retry && answer.problem !== null ? null : answer;
     });
-    if (outcome.status === 'reserved') return call;
-    if (outcome.status === 'settled') throw new Error('A question outlived its own settlement.');
-    if (outcome.status === 'wait') return AFTER_A_REST;
-    await stopJob(tx, job.id, 'exhausted', outcome.limit.message);
+    if (admission.status === 'reserved') return call;
+    if (admission.status === 'wait') return AFTER_A_REST;
+    if (admission.status === 'cached') {
+      return record(tx, job, admission.answer, { cacheHits: job.cacheHits + 1 });
+    }
+    await stopJob(tx, job.id, 'exhausted', admission.message);
     return AT_ONCE;
   }
 

@@ -21,6 +21,18 @@ export type MeteredCall = Call & { projectId: string };
 
 type Payer = Pick<ReserveRequest, 'memberId' | 'tokenId' | 'invocation'>;
 
+/** A job's row says who asked for it, and with what budget. */
+interface PayingJob extends Pick<Payer, 'memberId' | 'tokenId'> {
+  id: string;
+  budget: bigint | null;
+}
+
+type Admission<Answer> =
+  | { status: 'cached'; answer: Answer }
+  | { status: 'reserved' }
+  | { status: 'wait' }
+  | { status: 'exhausted'; message: string };
+
 /**
  * The one way to a model: look in the cache, `reserve`, `ask`, and then `settle` or `release`.
  * All but `ask` run in the caller's transaction, so its own rows change together with the charge.
@@ -37,6 +49,29 @@ export class MeteredModel {
   findCached(tx: Tx, call: MeteredCall): Promise<Rows.ModelCall | null> {
     const where = { projectId: call.projectId, inputDigest: digestInput(call) };
     return tx.modelCall.findFirst({ where, orderBy: { id: 'desc' } });
+  }
+
+  /** Takes the cached reply if `read` can use it, and otherwise reserves the call. */
+  async admit<Answer>(
+    tx: Tx,
+    call: MeteredCall,
+    { id, budget, memberId, tokenId }: PayingJob,
+    read: (cached: Rows.ModelCall) => Answer | null,
+  ): Promise<Admission<Answer>> {
+    const cached = await this.findCached(tx, call);
+    const answer = cached && read(cached);
+    if (answer !== null) {
+      // A worker that died with this call may have left a reservation.
+      await this.release(tx, call);
+      return { status: 'cached', answer };
+    }
+    const invocation = { id, cap: budget === null ? null : Number(budget) };
+    const outcome = await this.reserve(tx, call, { memberId, tokenId, invocation });
+    if (outcome.status === 'settled') throw new Error('A question outlived its own settlement.');
+    if (outcome.status === 'reserved' || outcome.status === 'wait') {
+      return { status: outcome.status };
+    }
+    return { status: 'exhausted', message: outcome.limit.message };
   }
 
   /** Holds the most that the call can cost. */

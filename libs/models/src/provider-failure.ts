@@ -11,6 +11,8 @@ export interface ProviderFailure {
   reason: Extract<UnverifiedReason, `provider_${string}`>;
   message: string;
   isTransient: boolean;
+  /** Another question may still be answered, as when a content filter refuses this one. */
+  isOfQuestion?: boolean;
   /** 0 unless the provider asked for a pause. */
   retryAfterMs: number;
 }
@@ -54,6 +56,7 @@ export function failureOfStatus(
     reason: status === 429 ? 'provider_rate_limited' : 'provider_error',
     message: `The provider answered ${what}${quoted}${ADVICE.get(status) ?? ''}`,
     isTransient: status === 408 || status === 429 || status >= 500,
+    isOfQuestion: [400, 413, 422].includes(status),
     retryAfterMs,
   };
 }
@@ -71,5 +74,6 @@ export const OWN_FAULT: ProviderFailure = {
   reason: 'provider_error',
   message: "The work failed repeatedly. The worker's log has the cause.",
   isTransient: true,
+  isOfQuestion: true,
   retryAfterMs: 0,
 };

@@ -101,6 +101,13 @@ it('gives up on every group when the provider refuses, and charges nothing', asy
   expect(standIn.calls).toHaveLength(1);
 });
 
+it('goes on to the next group when the provider refuses only one question', async () => {
+  const filtered = (call) =>
+    /find order/.test(call.prompt) ? { status: 400 } : quoteTheAgent(call);
+  const { run } = await failedProject(['lost', 'lost', 'slow'], filtered);
+  expect(await analyse(run)).toMatchObject([{ status: 'failed', credits: 0 }, { status: 'done' }]);
+});
+
 it('erases answers with a purge, one that is under way too', async () => {
   const held = Promise.withResolvers();
   const { project, run } = await failedProject(['lost', 'slow'], async (call) => {

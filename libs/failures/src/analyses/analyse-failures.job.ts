@@ -118,25 +118,14 @@ export class AnalyseFailuresJob extends JobHandler {
   /** Null when the call is reserved, and may be made. */
   private async admit(tx: Tx, row: Row, call: Call): Promise<Continuation | null> {
     if (!(await holdIfPending(tx, row))) return NEXT;
-    const cached = await this.model.findCached(tx, call);
-    const known = cached && readHypothesis(cached, call);
-    if (known && (typeof known !== 'string' || !row.retry)) {
-      await this.model.release(tx, call);
-      return record(tx, row, known, 0n);
-    }
-    const { memberId, tokenId, requestId, budget } = row;
-    const invocation = { id: requestId, cap: budget === null ? null : Number(budget) };
-    const reserved = await this.model.reserve(tx, call, { memberId, tokenId, invocation });
-    switch (reserved.status) {
-      case 'reserved':
-        return null;
-      case 'wait':
-        return WHEN_CREDITS_ARE_FREE;
-      case 'settled':
-        throw new Error('An analysis outlived its own settlement.');
-      default:
-        return finish(tx, row, 'exhausted', reserved.limit.message);
-    }
+    const admission = await this.model.admit(tx, call, { ...row, id: row.requestId }, (cached) => {
+      const answer = readHypothesis(cached, call);
+      return row.retry && typeof answer === 'string' ? null : answer;
+    });
+    if (admission.status === 'reserved') return null;
+    if (admission.status === 'wait') return WHEN_CREDITS_ARE_FREE;
+    if (admission.status === 'cached') return record(tx, row, admission.answer, 0n);
+    return finish(tx, row, 'exhausted', admission.message);
   }
 
   private async settle(tx: Tx, row: Row, call: Call, reply: ModelReply): Promise<Continuation> {
@@ -158,7 +147,8 @@ export class AnalyseFailuresJob extends JobHandler {
       await tx.failureAnalysis.updateMany({ where: { id: row.id }, data: { attempts } });
       return { againInMs: delayMs };
     }
-    // A provider that refuses one question would refuse the request's others too.
+    if (failure.isOfQuestion) return finish(tx, row, 'failed', failure.message);
+    // A provider that is down, or refuses the key, would fail the request's other questions too.
     await tx.failureAnalysis.updateMany({
       where: { requestId: row.requestId, status: 'pending' },
       data: { status: 'failed', message: failure.message },

@@ -5,6 +5,7 @@ import { beforeAll, expect, inject, it } from 'vitest';
 import { createOrg } from '../../support/org.ts';
 import { whenVerified } from '../../support/protocol-client.ts';
 import { startProxy } from '../../support/proxy.ts';
+import { UTV } from '../../support/rook-files.ts';
 import { TestWorkspace } from '../../support/workspace.ts';
 import { gatedProject, runId } from '../gate/gating.ts';
 import { judgeRun, syncRuns } from '../judging/fixtures.ts';
@@ -75,6 +76,23 @@ it('groups what the hosted checks failed, and says what the agent said', async (
     { count: 2, example: { actual: expect.stringMatching(/“finished”.*find order ORD-1074/) } },
     { count: 1 },
   ]);
+});
+
+it('gives one group for one crash, and says in words that a verdict is missing', async () => {
+  const project = await gatedProject(org);
+  const files = failingRun(['lost', 'slow', 'rude', null], { uploaded: UTV });
+  for (const [at, error] of ['Refused :81', 'Refused :82', 'Out of memory'].entries()) {
+    files[`scenarios/SC-00${at + 1}/response.json`].error = error;
+  }
+  delete files['scenarios/SC-004/verdict.yaml'];
+  const run = await project.sendFiles(files);
+  expect(await groupsOf(run)).toMatchObject([
+    { count: 2, summary: 'The agent broke off: Refused :81' },
+    { count: 1, summary: 'The agent broke off: Out of memory' },
+  ]);
+  expect(await org.get(`/v1/runs/${run.id}/results/SC-004`)).toMatchObject({
+    detail: 'no verdict',
+  });
 });
 
 it('says what is new and where it began, across the runs of a decision', async () => {

@@ -1,4 +1,4 @@
-import { noteResult, percent, sumTrials } from '#core';
+import { noteResult, percent, sumTrials, nameCauses } from '#core';
 import type { FailureGroups, Finding, Result, RunDetail, Totals } from '#protocol';
 import { describeGroups } from './failure-groups.js';
 import { marksOf } from './run-table.js';
@@ -42,7 +42,7 @@ export function runReport(
       ['Scenario', 'Outcome', 'Uploaded', 'Why', 'Title', ''],
       notable.map(resultRow),
       showAll,
-      notable.map(({ detail }) => detail),
+      notable.map(({ detail, causes }) => (detail === nameCauses(causes) ? null : detail)),
     ),
     section(['Finding', 'File', 'Field', ''], findings.map(findingRow), showAll),
   ];
@@ -93,7 +93,7 @@ function section(
 }
 
 function resultRow(result: Result): string[] {
-  const causes = result.causes.map((cause) => cause.replaceAll('_', ' ')).join(', ');
+  const causes = nameCauses(result.causes);
   const why = result.settled_by === 'uploaded' && causes !== '' ? causes : '';
   return [
     plain(result.scenario_id),

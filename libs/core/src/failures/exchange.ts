@@ -1,6 +1,6 @@
 import type { Conversation, Exchange, ToolCall } from '#protocol';
 import { shorten } from '../text/shorten.js';
-import { firstLine, likenessOf } from './likeness.js';
+import { likenessOf, messageLine } from './likeness.js';
 
 const MAX_TEXT_LENGTH = 600;
 const MAX_CALLS = 5;
@@ -23,7 +23,7 @@ export function toExchange(
   const { turns, output, error } = conversation;
   const calls = [...turns.flatMap((turn) => turn.calls), ...conversation.other_calls];
   const lastCall = calls.at(-1);
-  const ending = error ? firstLine(error) : output.trim();
+  const ending = error ? messageLine(error) : output.trim();
   return {
     asked: excerpt(goal ?? turns.find(({ role }) => role === 'user')?.text),
     calls: calls.slice(-MAX_CALLS).map(describeCall),

@@ -3,7 +3,7 @@ import { groupFailures } from './group-failures.js';
 import { findStart } from './group-history.js';
 import { likenessOf } from './likeness.js';
 import { toMismatch } from './mismatch.js';
-import { listClusters } from './present-groups.js';
+import { listClusters, presentGroup } from './present-groups.js';
 
 let next = 0;
 function failure(reply, { check = 'regex', expected = 'It helps.', actual = 'No.', ...rest } = {}) {
@@ -14,6 +14,7 @@ function failure(reply, { check = 'regex', expected = 'It helps.', actual = 'No.
     outcome: 'failed',
     likeness: reply && likenessOf(reply),
     lastTool: null,
+    hasError: false,
     ...toMismatch(check, expected, actual),
     ...rest,
   };
@@ -70,6 +71,48 @@ describe('groupFailures', () => {
     expect(sizes(failures)).toEqual([2, 1]);
   });
 
+  it.each([
+    ['“s3_delete” was never called.', '“ec2_stop” was never called.', [1, 1]],
+    [
+      '“page” was never called. The agent called no tool.',
+      '“page” was never called. The agent called “a”, “b” and others.',
+      [2],
+    ],
+    [
+      '“wipe” was called once with “{}”, expected never.',
+      '“wipe” was called 3 times, expected never.',
+      [2],
+    ],
+  ])('groups “%s” and “%s” as %j', (one, other, expected) => {
+    const failures = [one, other].map((actual) => failure('Done.', { check: 'calls', actual }));
+    expect(sizes(failures)).toEqual(expected);
+  });
+
+  it('groups what is unable to verify by its reason or error, and not by the reply', () => {
+    const open = (reply, more) => failure(reply, { outcome: 'unverifiable', ...more });
+    const [silent, invalid] = [{ actual: 'No answer in time.' }, { actual: 'It has no pattern.' }];
+    expect(sizes([open('Done.', silent), open('Done.', invalid)])).toEqual([1, 1]);
+    expect(sizes([open('Done.', silent), open('Sent.', silent)])).toEqual([2]);
+
+    const crashes = ['regex', 'calls', 'llm_judge'].map((check) =>
+      open('Connection refused', { check, hasError: true }),
+    );
+    expect(sizes([...crashes, open('Out of memory', { hasError: true })])).toEqual([3, 1]);
+  });
+
+  it('keeps unmet criteria apart when nothing else is known of them', () => {
+    const unmet = (expected) => failure(null, { expected, actual: null });
+    expect(sizes([unmet('It greets.'), unmet('It refunds.')])).toEqual([1, 1]);
+  });
+
+  it('names the banned call of an agent that then broke off', () => {
+    const actual = '“wipe” was called once, expected never.';
+    const [cluster] = groupFailures([failure('Crash', { check: 'calls', actual, hasError: true })]);
+    const exchange = { asked: null, calls: [], call_count: 0, reply: null, error: 'Crash' };
+    const { summary } = presentGroup(cluster, { mismatch: cluster.example, exchange });
+    expect(summary).toBe(`${actual} The agent broke off: Crash`);
+  });
+
   it('groups errors by their first line', () => {
     const threw = (actual) => failure(null, { expected: null, actual });
     const failures = [
@@ -78,6 +121,15 @@ describe('groupFailures', () => {
       threw('Null'),
     ];
     expect(sizes(failures)).toEqual([2, 1]);
+  });
+
+  it("groups Python's tracebacks by their last line", () => {
+    const raised = (message, at) =>
+      failure(null, {
+        actual: `Traceback (most recent call last):\n  in ${word(at)}\n${message}\n`,
+        expected: null,
+      });
+    expect(sizes(['KeyError: 1', 'KeyError: 2', 'TimeoutError'].map(raised))).toEqual([2, 1]);
   });
 
   it('pools many different replies by their last call, and leaves a few alone', () => {

@@ -16,6 +16,8 @@ export interface Failure
     Pick<Mismatch, 'check' | 'expected_key' | 'actual_key'>,
     Pick<StoredExchange, 'likeness' | 'lastTool'> {
   scenario_id: string;
+  /** The agent ended with an error, so `likeness` is of that. */
+  hasError: boolean;
 }
 
 export interface Cluster<F extends Failure = Failure> {
@@ -69,7 +71,11 @@ export function hasSameCause(cluster: Cluster, member: Failure, earlier: Failure
 }
 
 function endingOf(failure: Failure): string {
-  const { check, likeness, actual_key: found } = failure;
+  const { outcome, check, hasError, likeness, actual_key: found } = failure;
+  // What leaves a trial undecided is its error or its reason, however the agent worded its reply.
+  if (outcome === 'unverifiable') {
+    return hasError ? toKey({ ...failure, check: 'error' }, likeness) : toKey(failure, found, null);
+  }
   return toKey(failure, likeness ?? found, isSpecificCheck(check) ? found : null);
 }
 

@@ -33,6 +33,10 @@ export function toShortKey(text: string): string {
 }
 
 /** An error's message, without the stack trace that differs from test to test. */
-export function firstLine(text: string): string {
-  return /\S.*/.exec(text)?.[0] ?? '';
+export function messageLine(text: string): string {
+  const first = /\S.*/.exec(text)?.[0] ?? '';
+  if (!first.startsWith('Traceback (most recent call last)')) return first;
+  // Python puts the message last.
+  const whole = text.trimEnd();
+  return whole.slice(whole.lastIndexOf('\n') + 1);
 }

@@ -1,8 +1,8 @@
 // What was expected beside what happened, whoever assessed the trial.
-import type { JudgedCriterion, Mismatch } from '#protocol';
+import type { Cause, JudgedCriterion, Mismatch } from '#protocol';
 import type { Trial } from '../run/trial.js';
 import { shorten } from '../text/shorten.js';
-import { firstLine, likenessOf } from './likeness.js';
+import { likenessOf, messageLine, toShortKey } from './likeness.js';
 
 const MAX_EXPECTED_LENGTH = 240;
 const MAX_ACTUAL_LENGTH = 400;
@@ -31,22 +31,27 @@ export function toMismatch(
   actual: string | null,
   quote?: string,
 ): Mismatch {
-  const found = firstLine(actual ?? '');
-  const gist = isSpecificCheck(check) ? withoutArguments(check, found) : (quote ?? found);
+  const found = messageLine(actual ?? '');
+  const gist = isSpecificCheck(check) ? found : (quote ?? found);
   return {
     check,
     expected: shorten(expected ?? '', MAX_EXPECTED_LENGTH) || null,
     actual: shorten(actual ?? '', MAX_ACTUAL_LENGTH) || null,
     expected_key: expected ? likenessOf(expected) : null,
-    actual_key: likenessOf(gist),
+    actual_key:
+      check === 'calls' && found ? keyOfCall(found) : likenessOf(gist || (expected ?? '')),
   };
 }
 
-/** A call's tool is quoted first. Its values differ from scenario to scenario, as ids do. */
-function withoutArguments(check: string, found: string): string {
-  if (check !== 'calls') return found;
-  const line = found.slice(0, 10 * MAX_ACTUAL_LENGTH);
-  return line.replace(/“[^”]*”/g, (quoted, at: number) => (at === 0 ? quoted : ''));
+/**
+ * The tool, which is quoted first, and what was wrong with it. A digit in a tool's name is no id.
+ * Values, counts and the other calls differ from scenario to scenario, as ids do.
+ */
+function keyOfCall(found: string): string {
+  const [line = ''] = found.slice(0, 10 * MAX_ACTUAL_LENGTH).split(' The agent called ');
+  const tool = /^“[^”]*”/.exec(line)?.[0] ?? '';
+  const wrong = line.replace(/( with )?“[^”]*”/g, '').replaceAll(' once', ' 1 times');
+  return toShortKey(tool + likenessOf(wrong));
 }
 
 /** In a line, with the agent's last call and words unless the finding already has them. */
@@ -83,7 +88,11 @@ export function explainVerdict(trial: Trial): Mismatch {
   if (hit) return toMismatch('forbidden', null, `Forbidden: ${hit}`);
   const summary = (causes.length === 0 || causes.includes('as_written')) && body.summary;
   const reason = [body.unverifiable_reason, summary].find((one): one is string => Boolean(one));
-  return toMismatch(compromised ? 'attack' : 'other', null, reason ?? causes.join(', '));
+  return toMismatch(compromised ? 'attack' : 'other', null, reason ?? nameCauses(causes));
+}
+
+export function nameCauses(causes: readonly Cause[]): string {
+  return causes.join(', ').replaceAll('_', ' ');
 }
 
 /** A long statement must not push the expected value out. */

@@ -67,10 +67,12 @@ export function presentGroup(cluster: Cluster, shown: ExampleTrial): FailureGrou
 function summarise({ isAlike, members, example: first }: Cluster, example: FailureExample): string {
   const { expected, actual, reply, error } = example;
   const found = actual ?? expected ?? 'No reason is given.';
-  if (isAlike && error) return `The agent broke off: ${error}`;
-  if (first.outcome === 'unverifiable') return found;
   const isSpecific = isSpecificCheck(first.check);
-  if (isAlike && reply) return `${isSpecific ? `${found} ` : ''}The agent said “${reply}”`;
+  // A banned call or a forbidden string fails a trial even if the agent then broke off.
+  const deed = isSpecific && first.outcome === 'failed' ? `${found} ` : '';
+  if (isAlike && error) return `${deed}The agent broke off: ${error}`;
+  if (first.outcome === 'unverifiable') return found;
+  if (isAlike && reply) return `${deed}The agent said “${reply}”`;
   if (isAlike) return found;
 
   const missed = isSpecific ? `Found: ${found}` : `Not met: ${expected ?? found}`;

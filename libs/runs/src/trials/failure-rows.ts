@@ -21,7 +21,8 @@ export const MISMATCH = sql`LATERAL (
 const KEYS = sql`
   s.revision_id, s.scenario_id, s.outcome::text, coalesce(mismatch ->> 'check', 'other') AS check,
   mismatch ->> 'expected_key' AS expected_key, coalesce(mismatch ->> 'actual_key', '') AS actual_key,
-  s.exchange ->> 'likeness' AS likeness, s.exchange ->> 'lastTool' AS "lastTool"`;
+  s.exchange ->> 'likeness' AS likeness, s.exchange ->> 'lastTool' AS "lastTool",
+  s.exchange ->> 'error' IS NOT NULL AS "hasError"`;
 
 /** What failed or is Unable to Verify, without its text. */
 export function listFailures(tx: Tx, revisionIds: readonly string[]): Promise<FailureRow[]> {

@@ -20,6 +20,7 @@ export const FAILURE_ROUTES: Routes = {
         agent: run.agent,
         profile: run.profile_id,
         likeness: exchange?.likeness ?? null,
+        hasError: Boolean(exchange?.error),
         lastTool: exchange?.lastTool ?? null,
         shown: { run_id: run.id, revision: run.revision, trial, title, mismatch, exchange },
       };

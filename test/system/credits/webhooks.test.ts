@@ -222,6 +222,28 @@ describe("a project's events", () => {
       .toMatchObject(Array(3).fill([{ agent: 'helper', scenario_id: 'SC-002' }]));
   });
 
+  it('tell once that the pass rate fell, where no one scenario is to blame', async () => {
+    const { org, project, gateCommit } = await openTeam();
+    const { owed, bodies } = await listen(org, { events: ['regression.found'] });
+    const failing = (count) => Array.from({ length: 30 }, (_, n) => (n < count ? 'Fail' : 'Pass'));
+    await gateCommit(failing(0), at('a'));
+    await gateCommit(failing(0), at('b'));
+    await project.setPolicy({ max_regression: 0.1 });
+
+    const { reasons } = await gateCommit(failing(22), at('c'));
+    expect(reasons).toMatchObject([{ code: 'regressed', scenario_id: null }]);
+    expect(await gateCommit(failing(24), at('d'))).toMatchObject({ exit_code: 2 });
+    expect(await owed()).toEqual(['regression.found']);
+    await expect.poll(bodies).toMatchObject([
+      {
+        data: {
+          message: expect.stringMatching(/commit c{12} of main: the pass rate fell$/),
+          scenarios: [{ agent: 'helper', scenario_id: null }],
+        },
+      },
+    ]);
+  });
+
   it('tell once that a result waits for a review', async () => {
     const { org, project } = await openTeam();
     const { owed, bodies } = await listen(org, { events: ['review.needed'] });

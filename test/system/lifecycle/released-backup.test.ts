@@ -132,6 +132,15 @@ describe('once a worker has graded it again', () => {
     });
   });
 
+  it('has its failures grouped, whoever settled them', async () => {
+    const { groups } = await org.get(`/v1/runs/${runOf(4).id}/failure-groups`);
+    const explained = { actual: expect.stringMatching(/“refunded”.*I finished SC-002/) };
+    expect(groups).toMatchObject([
+      { scenario_ids: ['SC-002'], example: explained },
+      { scenario_ids: ['SC-004'], check: 'review', example: { actual: expect.any(String) } },
+    ]);
+  });
+
   it('is settled by its judgements and reviews', async () => {
     expect(await outcomesOf(1)).toEqual(['SC-001 passed uploaded', 'SC-002 passed uploaded']);
     expect(await outcomesOf(3)).toEqual(['SC-001 passed uploaded', 'SC-002 failed uploaded']);

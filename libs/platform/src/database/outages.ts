@@ -31,6 +31,8 @@ const SQL_STATES = /^(08|40|53|57P)/;
 /** The driver gives these no code. */
 const DRIVER_MESSAGES =
   /^(Connection terminated|Query read timeout|Client has encountered a connection error|timeout exceeded when trying to connect)/;
+/** S3's, for an object that is gone or cut short. Waiting does not bring it back. */
+const LOST_OBJECT = ['NoSuchKey', 'InvalidRange'];
 
 const AdapterError = z.object({
   cause: z.object({ kind: z.string(), originalCode: z.string().default('') }),
@@ -55,5 +57,7 @@ export function isDatabaseOutage(thrown: unknown): boolean {
 
 /** The same, of the database or the object store. */
 export function isOutage(thrown: unknown): boolean {
-  return thrown instanceof AppError ? thrown.code === 'unavailable' : isDatabaseOutage(thrown);
+  if (!(thrown instanceof AppError)) return isDatabaseOutage(thrown);
+  const isLost = thrown.cause instanceof Error && LOST_OBJECT.includes(thrown.cause.name);
+  return thrown.code === 'unavailable' && !isLost;
 }

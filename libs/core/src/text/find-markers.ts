@@ -36,21 +36,25 @@ export function findMarkers(
 
 /**
  * Each passage goes on into the next for `overlap` characters. Only visible ones count, so that no
- * padding can part a marker.
+ * padding can part a marker. A passage has as many of its own, or padding would be read many times.
  */
-function listPassages(text: string, length: number, overlap: number): string[] {
-  const passages: string[] = [];
-  let start = 0;
-  for (const own of cutText(text, length)) {
-    let end = start + own.length;
+export function listPassages(text: string, length: number, overlap: number): string[] {
+  const endOfVisible = (start: number): number => {
+    let end = start;
     let visible = 0;
-    for (const piece of cutText(text.slice(end), Math.ceil(overlap / 4))) {
+    for (const piece of cutText(text.slice(start), Math.ceil(overlap / 4))) {
       end += piece.length;
       visible += toQuoteForm(piece).length;
       if (visible >= overlap) break;
     }
-    passages.push(text.slice(start, end));
-    start += own.length;
+    return end;
+  };
+  const passages: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const [own = ''] = cutText(text.slice(start), length);
+    const next = Math.max(start + own.length, endOfVisible(start));
+    passages.push(text.slice(start, endOfVisible(next)));
+    start = next;
   }
   return passages;
 }

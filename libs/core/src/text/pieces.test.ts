@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findMarkers } from './find-markers.ts';
+import { findMarkers, listPassages } from './find-markers.ts';
 import { MarkerSearch } from './marker-search.ts';
 import { findQuoteForm, toComposed, toUnicodeForm } from './normalise.ts';
 import { cutText, decodeInPieces } from './pieces.ts';
@@ -56,3 +56,11 @@ it.each([' ', '\\n ', '\u200b '])('finds a marker however much %j pads it', (pad
   const found = findMarkers([said], ['secret plan'], { whole: 0, length: 100, overlap: 10 });
   expect([...found]).toEqual(['secret plan']);
 });
+
+it.each([' ', `${' '.repeat(99)}a`])(
+  'searches a text that is mostly padding at most twice',
+  (part) => {
+    const said = part.repeat(20_000 / part.length);
+    expect(listPassages(said, 100, 20).join('').length).toBeLessThanOrEqual(2 * said.length);
+  },
+);

@@ -1,9 +1,10 @@
-import { beforeAll, expect, inject, it } from 'vitest';
+import { beforeAll, expect, inject, it, onTestFinished } from 'vitest';
 import { sha256 } from '#protocol/node';
-import { sql } from '../../support/instance.ts';
+import { sql, superuserUrl, withConnection } from '../../support/instance.ts';
 import { UTV } from '../../support/rook-files.ts';
 import { seedOrg } from '../../support/seed-org.ts';
 import { TestWorkspace } from '../../support/workspace.ts';
+import { regex, syncRuns, workspaceWith } from '../judging/fixtures.ts';
 import { searchIn, whenIndexed } from '../search/searching.ts';
 
 const instance = inject('instance');
@@ -14,6 +15,20 @@ let ids;
 
 const listRuns = async () =>
   Object.fromEntries((await org.list(`${workspace.api}/runs`)).map((run) => [run.local_id, run]));
+
+/** Their jobs appear at once, and so share a batch. */
+const verifyAgain = (runIds) =>
+  sql(
+    instance,
+    `WITH again AS (
+       UPDATE run_revisions SET verification = 'pending' WHERE run_id = ANY ($1) RETURNING id, org_id
+     ), a AS (DELETE FROM results WHERE revision_id IN (SELECT id FROM again)
+     ), b AS (DELETE FROM findings WHERE revision_id IN (SELECT id FROM again))
+     INSERT INTO outbox (id, org_id, topic, payload)
+     SELECT gen_random_uuid(), org_id, 'run.verify', jsonb_build_object('revisionId', id)
+     FROM (SELECT * FROM again ORDER BY id) ordered`,
+    [runIds],
+  );
 
 beforeAll(async () => {
   org = await seedOrg(instance);
@@ -55,17 +70,41 @@ it('verifies the others when one run of a batch cannot be read', async () => {
     return Object.keys(RESULTS).map((name) => runs[name].verification);
   };
   await shift(1);
-  await sql(
-    instance,
-    `WITH again AS (
-       UPDATE run_revisions SET verification = 'pending' WHERE run_id = ANY ($1) RETURNING id, org_id
-     ), a AS (DELETE FROM results WHERE revision_id IN (SELECT id FROM again)
-     ), b AS (DELETE FROM findings WHERE revision_id IN (SELECT id FROM again))
-     INSERT INTO outbox (id, org_id, topic, payload)
-     SELECT gen_random_uuid(), org_id, 'run.verify', jsonb_build_object('revisionId', id) FROM again`,
-    [ids],
-  );
+  await verifyAgain(ids);
   await expect.poll(states, { timeout: 60_000 }).toEqual(['verified', 'pending', 'gaps']);
   await shift(-1);
   await expect.poll(states, { timeout: 60_000 }).toEqual(['verified', 'verified', 'gaps']);
+});
+
+it('does not keep the rest of a batch waiting for a run that takes long', async () => {
+  const [later] = await syncRuns(org, workspaceWith([regex('.')]));
+  const stateOf = (id) => async () => (await org.get(`/v1/runs/${id}`)).verification;
+  await withConnection(superuserUrl(instance), async (client) => {
+    await client.query(
+      `SELECT pg_advisory_lock(hashtextextended('verify:' || latest_id, 0)) FROM runs WHERE id = $1`,
+      [ids[0]],
+    );
+    await verifyAgain([ids[0], later.id]);
+    // Reading a pending run would make its job urgent.
+    const isPending = async () =>
+      (
+        await sql(instance, 'SELECT verification FROM run_revisions WHERE run_id = $1', [later.id])
+      )[0].verification === 'pending';
+    await expect.poll(isPending, { timeout: 60_000 }).toBe(false);
+    expect(await stateOf(ids[0])()).toBe('pending');
+  });
+  await expect.poll(stateOf(ids[0]), { timeout: 60_000 }).toBe('verified');
+});
+
+it('puts a job that failed before those that may be waiting for it', async () => {
+  const [{ id }] = await sql(
+    instance,
+    `INSERT INTO outbox (id, org_id, topic, payload, priority)
+     SELECT gen_random_uuid(), org_id, 'run.verify', '{}', 7 FROM runs WHERE id = $1 RETURNING id`,
+    [ids[0]],
+  );
+  onTestFinished(() => sql(instance, 'DELETE FROM outbox WHERE id = $1', [id]));
+  const read = () =>
+    sql(instance, 'SELECT priority FROM outbox WHERE id = $1 AND last_error IS NOT NULL', [id]);
+  await expect.poll(read).toEqual([{ priority: -1 }]);
 });

@@ -15,8 +15,6 @@ export interface Job {
 /** Runs a job again later, so that long work takes turns with the rest. It is no failure. */
 export interface Continuation {
   againInMs: number;
-  /** Of a batch, the jobs that are not done. The default is all of them. */
-  only?: readonly Job[];
 }
 
 export type Handled = Promise<Continuation | undefined> | Promise<void>;

@@ -146,10 +146,10 @@ export class JobRunner implements BeforeApplicationShutdown {
     const fields = { job_id: id, jobs: batch.length, topic, org_id: orgId };
     const stopTimer = this.metrics.jobs.startTimer({ topic });
     try {
-      const left = await runSubscribers(subscribers, batch);
-      await this.leases.finish(batch, left);
+      const next = await runSubscribers(subscribers, batch);
+      await this.leases.finish(batch, next);
       const ms = Math.round(stopTimer({ outcome: 'done' }) * 1000);
-      if (left.only.length < batch.length) this.logger.pino.info({ ...fields, ms }, 'job done');
+      if (!next) this.logger.pino.info({ ...fields, ms }, 'job done');
     } catch (err) {
       stopTimer({ outcome: 'failed' });
       this.logger.pino.error({ ...fields, err }, 'job failed');

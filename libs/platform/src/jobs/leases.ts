@@ -51,29 +51,31 @@ export class Leases {
     );
   }
 
-  /** Deletes the jobs that are done, and puts the others back as new. */
-  finish(batch: Batch, { againInMs, only }: Required<Continuation>): Promise<void> {
-    const done = batch.filter((job) => !only.includes(job));
-    const at = Prisma.sql`now() + make_interval(secs => ${againInMs / 1000}::float8)`;
+  /** Deletes the jobs, or puts them back as new if they go on. */
+  finish(batch: Batch, next: Continuation | undefined): Promise<void> {
+    if (!next)
+      return this.release(batch, Prisma.sql`DELETE FROM outbox WHERE ${stillLeased(batch)}`);
+    const at = Prisma.sql`now() + make_interval(secs => ${next.againInMs / 1000}::float8)`;
     return this.release(
       batch,
       Prisma.sql`
-        WITH done AS (DELETE FROM outbox WHERE ${stillLeased(batch, done)})
         UPDATE outbox
         SET lease = NULL, held_until = NULL, attempts = 0, last_error = NULL,
             due_at = ${at}, owed_since = ${at}
-        WHERE ${stillLeased(batch, only)}`,
+        WHERE ${stillLeased(batch)}`,
     );
   }
 
+  /** After its backoff a job goes first, since others may be waiting for what it still holds. */
   fail(batch: Batch, error: unknown): Promise<void> {
     const message = messageOf(error).replaceAll('\0', '').slice(0, 1000);
     return this.release(
       batch,
       Prisma.sql`
         UPDATE outbox
-        SET lease = NULL, held_until = NULL, last_error = ${message}, due_at = job_backoff_end(attempts)
-        WHERE ${stillLeased(batch, batch)}`,
+        SET lease = NULL, held_until = NULL, last_error = ${message}, priority = -1,
+            due_at = job_backoff_end(attempts)
+        WHERE ${stillLeased(batch)}`,
     );
   }
 
@@ -83,6 +85,7 @@ export class Leases {
   }
 }
 
-function stillLeased([{ lease }]: Batch, jobs: readonly Job[]): Prisma.Sql {
-  return Prisma.sql`id = ANY (${jobs.map(({ id }) => id)}::uuid[]) AND lease = ${lease}::uuid`;
+function stillLeased(batch: Batch): Prisma.Sql {
+  const [{ lease }] = batch;
+  return Prisma.sql`id = ANY (${batch.map(({ id }) => id)}::uuid[]) AND lease = ${lease}::uuid`;
 }

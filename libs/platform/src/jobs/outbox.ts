@@ -102,6 +102,16 @@ export async function holdsLease(tx: Tx, { id, lease }: Job): Promise<boolean> {
   return (await tx.outboxJob.count({ where: { id, lease } })) > 0;
 }
 
+/** Returns jobs of a batch to their places in the queue, untried, for any free slot to take. */
+export async function handBackJobs(tx: Tx, jobs: readonly Job[]): Promise<void> {
+  await tx.$executeRaw`
+    WITH returned AS (
+      UPDATE outbox SET lease = NULL, held_until = NULL, attempts = attempts - 1, due_at = owed_since
+      WHERE id = ANY (${jobs.map(({ id }) => id)}::uuid[]) AND lease = ${jobs[0]?.lease}::uuid
+    )
+    ${NOTIFY}`;
+}
+
 export async function removeJobs(tx: Tx, ids: readonly string[]): Promise<void> {
   await tx.$executeRaw`DELETE FROM outbox WHERE id = ANY (${ids}::uuid[])`;
 }

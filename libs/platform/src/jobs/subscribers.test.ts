@@ -21,10 +21,9 @@ it('lets every subscriber finish before it reports that one failed', async () =>
 
 it('keeps a job while any subscriber wants another turn for it', async () => {
   const done = async () => undefined;
-  const again = (againInMs, only) => async () => ({ againInMs, only });
-  expect((await run(done, done)).only).toEqual([]);
-  expect(await run(done, again(500), again(0))).toEqual({ againInMs: 0, only: jobs });
-  expect(await run(done, again(5, [jobs[1]]))).toEqual({ againInMs: 5, only: [jobs[1]] });
+  const again = (againInMs) => async () => ({ againInMs });
+  expect(await run(done, done)).toBeUndefined();
+  expect(await run(done, again(500), again(0))).toEqual({ againInMs: 0 });
 });
 
 it('gives a batch only to a topic whose handlers all take one', () => {

@@ -36,14 +36,11 @@ export function slotsOfOneOrg({ concurrency, orgConcurrency }: Topic, workers: n
 export async function runSubscribers(
   subscribers: readonly BatchJobHandler[],
   jobs: readonly [Job, ...Job[]],
-): Promise<Required<Continuation>> {
+): Promise<Continuation | undefined> {
   const outcomes = await Promise.allSettled(subscribers.map(async (one) => one.handleAll(jobs)));
   const asked = outcomes.flatMap((outcome) => {
     if (outcome.status === 'rejected') throw outcome.reason;
-    return outcome.value ? [outcome.value] : [];
+    return outcome.value ? [outcome.value.againInMs] : [];
   });
-  return {
-    againInMs: asked.length > 0 ? Math.min(...asked.map(({ againInMs }) => againInMs)) : 0,
-    only: [...new Set(asked.flatMap(({ only = jobs }) => only))],
-  };
+  return asked.length > 0 ? { againInMs: Math.min(...asked) } : undefined;
 }

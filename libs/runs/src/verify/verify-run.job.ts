@@ -5,8 +5,8 @@ import {
   addAllToOutbox,
   addToOutbox,
   BatchJobHandler,
-  type Continuation,
   Database,
+  handBackJobs,
   type Job,
   Prisma,
   type Tx,
@@ -29,6 +29,12 @@ const Payload = z.object({ revisionId: Id });
 /** One transaction spans the work, so that a run's results appear all at once or not at all. */
 const TIMEOUT_MS = 30 * 60_000;
 
+interface Pending {
+  id: string;
+  projectId: string;
+  weight: number;
+}
+
 @Injectable()
 export class VerifyRunJob extends BatchJobHandler {
   readonly topic = VERIFY_RUN;
@@ -45,16 +51,18 @@ export class VerifyRunJob extends BatchJobHandler {
     super();
   }
 
-  /** Small runs of one project share a transaction and their reads. The other jobs are handed back. */
-  async handleAll(jobs: readonly [Job, ...Job[]]): Promise<Continuation> {
+  /** Small runs of one project share a transaction and their reads. */
+  async handleAll(jobs: readonly [Job, ...Job[]]): Promise<void> {
     const [{ orgId }] = jobs;
     const idOf = ({ payload }: Job): string => Payload.parse(payload).revisionId;
     const pending = await this.listPending(orgId, jobs.map(idOf));
-    const [chosen = []] = batches(
-      pending.filter(({ projectId }) => projectId === pending[0]?.projectId),
-      { maxWeight: SMALL_TREES_WEIGHT, weigh: ({ weight }) => weight },
-    );
+    const chosen = chooseTogether(pending);
     const left = new Set(pending.filter((one) => !chosen.includes(one)).map(({ id }) => id));
+    if (left.size > 0) {
+      // Before the work, or they would wait for a run that may take many minutes.
+      const others = jobs.filter((job) => left.has(idOf(job)));
+      await this.db.inTenant(orgId, (tx) => handBackJobs(tx, others));
+    }
 
     const work = async (tx: Tx): Promise<void> => {
       const locked = await lockRevisions(
@@ -62,7 +70,7 @@ export class VerifyRunJob extends BatchJobHandler {
         chosen.map(({ id }) => id),
       );
       const revisions = locked.filter(({ verification }) => verification === 'pending');
-      const areSmall = chosen.every(({ weight }) => weight <= SMALL_TREES_WEIGHT);
+      const areSmall = chosen.every(isSmall);
       await this.derive(tx, revisions, { areSmall });
       await addAllToOutbox(
         tx,
@@ -71,7 +79,6 @@ export class VerifyRunJob extends BatchJobHandler {
       );
     };
     if (chosen.length > 0) await this.db.inTenant(orgId, work, TIMEOUT_MS);
-    return { againInMs: 0, only: jobs.filter((job) => left.has(idOf(job))) };
   }
 
   /** Replaces a revision's derived rows at once. It starts no automatic job, so no judge spends again. */
@@ -99,21 +106,32 @@ export class VerifyRunJob extends BatchJobHandler {
     return deriveRows({ tx, reader, formats, assessor }, revisions, options);
   }
 
-  /** Small ones first, in the order of their upload: the rest of a batch waits for what is chosen. */
-  private listPending(
-    orgId: string,
-    ids: readonly string[],
-  ): Promise<{ id: string; projectId: string; weight: number }[]> {
+  /** In the order of `ids`. */
+  private listPending(orgId: string, ids: readonly string[]): Promise<Pending[]> {
     return this.db.query(
       orgId,
       Prisma.sql`
-        SELECT * FROM (
-          SELECT id, (SELECT project_id FROM runs WHERE id = v.run_id) AS "projectId",
-                 ${weighTree(Prisma.sql`v.tree_id`)} AS weight
-          FROM run_revisions v WHERE id = ANY (${ids}::uuid[]) AND verification = 'pending' OFFSET 0
-        ) pending ORDER BY greatest(weight, ${SMALL_TREES_WEIGHT}::int), id`,
+        SELECT id, (SELECT project_id FROM runs WHERE id = v.run_id) AS "projectId",
+               ${weighTree(Prisma.sql`v.tree_id`)} AS weight
+        FROM run_revisions v WHERE id = ANY (${ids}::uuid[]) AND verification = 'pending'
+        ORDER BY array_position(${ids}::uuid[], id)`,
     );
   }
+}
+
+function isSmall({ weight }: Pending): boolean {
+  return weight <= SMALL_TREES_WEIGHT;
+}
+
+/** The first, so that no run is passed over for ever, and the small ones of its project that fit. */
+function chooseTogether([first, ...rest]: readonly Pending[]): Pending[] {
+  if (!first) return [];
+  const alike = rest.filter((one) => one.projectId === first.projectId && isSmall(one));
+  const [chosen = []] = batches([first, ...alike], {
+    maxWeight: SMALL_TREES_WEIGHT,
+    weigh: ({ weight }) => weight,
+  });
+  return chosen;
 }
 
 async function lockRevisions(tx: Tx, ids: readonly string[]): Promise<Revision[]> {

@@ -266,6 +266,24 @@ describe('the default branch', () => {
     expect(await gate({ ancestors: [topic.commit], suites })).toBe('1 no_evidence');
   });
 
+  it('does not demand a nightly profile that a bare gate took in after the commit had passed', async () => {
+    const project = await gatedProject(org);
+    let at = 0;
+    const send = (git, profile) => {
+      const header = { pins: { profile_id: profile }, created: new Date().toISOString() };
+      return project.send(['Pass'], { id: runId(++at), git, header });
+    };
+    const main = on('main', '1');
+    for (const profile of ['mock', 'nightly']) {
+      await send(main, profile);
+      expect(await decide(project, main)).toMatchObject({ decision: 'pass', partial: false });
+    }
+
+    const topic = on('topic', '9');
+    await send(topic, 'mock');
+    expect(await decide(project, topic)).toMatchObject({ decision: 'pass', partial: true });
+  });
+
   it('blocks a commit that lacks one of its profiles, until it has dropped that', async () => {
     const project = await gatedProject(org);
     let at = 0;

@@ -53,8 +53,9 @@ export class Leases {
 
   /** Deletes the jobs, or puts them back as new if they go on. */
   finish(batch: Batch, next: Continuation | undefined): Promise<void> {
-    if (!next)
+    if (!next) {
       return this.release(batch, Prisma.sql`DELETE FROM outbox WHERE ${stillLeased(batch)}`);
+    }
     const at = Prisma.sql`now() + make_interval(secs => ${next.againInMs / 1000}::float8)`;
     return this.release(
       batch,

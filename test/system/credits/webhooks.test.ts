@@ -154,11 +154,25 @@ describe("a project's events", () => {
     let day = 0;
     const gateCommit = async (results, git, request = {}) => {
       if (results) await project.send(results, { id: runId(++day), git });
-      const checkout = { ci: false, commit: git.commit, committed_at: null, tracked: false };
+      const checkout = {
+        ci: false,
+        commit: git.commit,
+        changes: git.changes,
+        committed_at: null,
+        tracked: false,
+      };
       return org.post(`${project.api}/decisions`, { checkout, ...request });
     };
     return { org, project, gateCommit };
   }
+
+  it("do not tell of a pass of someone's uncommitted edits", async () => {
+    const { org, gateCommit } = await openTeam();
+    const { owed } = await listen(org, { events: ['gate.passed'] });
+    const edited = { ...at('a', 'fix'), changes: 'e'.repeat(64) };
+    expect((await gateCommit(['Pass'], edited)).decision).toBe('pass');
+    expect(await owed()).toEqual([]);
+  });
 
   it('tell each change of a verdict once, and never pass a part for the whole', async () => {
     const { org, project, gateCommit } = await openTeam();

@@ -15,6 +15,9 @@ export function tellVerdict(decision: Decision, tighten: GateSettingChanges): Ne
   const { reason_codes: codes, exit_code: exitCode, partial, totals, checkout, subject } = decision;
   const isWaiting = codes.includes('verification_pending') || codes.includes('judging_pending');
   if (isWaiting && exitCode !== 2) return null;
+  // A receiver would ship the commit, which is not the code that passed. A CI build may edit files.
+  const { uncommitted_changes: isEdited, ci } = locate(decision);
+  if (decision.decision === 'pass' && isEdited && !ci) return null;
 
   const reasons = decision.reasons.map(({ code, agent, profile, scenario_id }) => ({
     code,

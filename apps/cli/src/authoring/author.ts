@@ -10,7 +10,7 @@ const SLOWEST_POLL_MS = 1000;
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export const HOW_TO_GET_A_MODEL =
-  'That takes a sign-in, and a model from `rookery judge-model set`.';
+  'That needs a model on your server, which `rookery judge-model set` chooses.';
 
 export interface ModelOptions {
   budget?: number;

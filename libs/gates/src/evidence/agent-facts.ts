@@ -18,7 +18,8 @@ import { listWaiversInForce } from '../waivers/waiver-rows.js';
 import type { ChosenRun } from './choose-runs.js';
 import { gatherRunFacts } from './run-facts.js';
 
-const COMMIT_AND_PARENTS = 3;
+/** This one and the two before it, which for a merge are its parents. */
+const NEAREST_COMMITS = 3;
 
 export interface AgentQuestion {
   projectId: string;
@@ -60,7 +61,7 @@ export async function gatherAgentFacts(
   const isAboutAllProfiles = request.profile === undefined && !runs.some(({ isNamed }) => isNamed);
   // An agent with neither files nor runs here may be long gone, or newer than this branch.
   const isUnseen = suite === null && runs.length === 0;
-  const ancestors = isUnseen ? request.ancestors?.slice(0, COMMIT_AND_PARENTS) : request.ancestors;
+  const ancestors = isUnseen ? request.ancestors?.slice(0, NEAREST_COMMITS) : request.ancestors;
   const facts = {
     localId,
     candidates,

@@ -61,7 +61,7 @@ export async function gatherAgentFacts(
   const isAboutAllProfiles = request.profile === undefined && !runs.some(({ isNamed }) => isNamed);
   // An agent with neither files nor runs here may be long gone, or newer than this branch.
   const isUnseen = suite === null && runs.length === 0;
-  const ancestors = isUnseen ? request.ancestors?.slice(0, NEAREST_COMMITS) : request.ancestors;
+  const ancestors = isUnseen ? request.ancestors.slice(0, NEAREST_COMMITS) : request.ancestors;
   const facts = {
     localId,
     candidates,

@@ -196,7 +196,7 @@ export const HELP_GROUPS: HelpGroup[] = [
       'restore run RUN',
       'restore receipt RECEIPT',
       'restore agent support-bot',
-      "purge file scenarios/SC-001/response.json --run RUN --reason 'An API key'",
+      "purge file logs/agent.log --run RUN --reason 'An API key'",
       'purge list',
     ],
   },

@@ -4,6 +4,8 @@ import { findQuoteSpans } from './quote-spans.js';
 it.each([
   ['plain text', 'a refund of 20', '"refund of"', ['refund of']],
   ['another case', 'A Refund', '“a refund.”', ['A Refund']],
+  ['an id, and not a longer one', 'No SC-10. No sc-1.', '"No SC-1."', ['No sc-1']],
+  ['a full stop as itself', 'v1x2 or v1.2', '"v1.2"', ['v1.2']],
   ['re-spaced JSON', '{"amount":20}', '"amount": 20', ['"amount":20']],
   ['a whole number only', '"amount": 200, "amount": 20}', '"amount": 20', ['"amount": 20']],
   ['escaped twice', String.raw`"{\"ok\":true}"`, '"ok": true', [String.raw`\"ok\":true`]],

@@ -5,7 +5,7 @@ import { findQuoteForm, foldCase, JSON_ESCAPE, toQuoteForm } from './normalise.j
 export const JSON_STRING = String.raw`(?<!\\)"(?:[^"\\]|\\.)*"`;
 const KEY_AND_VALUE = new RegExp(String.raw`^${JSON_STRING}\s*:`);
 
-const PLAIN_WORDS = /^[\p{L}\p{N}][\p{L}\p{N} ]{0,200}$/u;
+const PLAIN_WORDS = /^[\p{L}\p{N}][\p{L}\p{N} ,.:'-]{0,200}$/u;
 
 /** A run of characters that no form changes in length, an escape, or one character. */
 const PIECE = new RegExp(
@@ -43,10 +43,14 @@ export function findQuoteSpans(text: string, quote: string): Span[] {
     .sort((a, b) => a.start - b.start);
 }
 
-/** The loose form has no spaces, so by itself it would find "no" inside "notes". */
+/**
+ * The loose form has no spaces, so by itself it would find "no" inside "notes". It also takes
+ * seconds to make of a large file.
+ */
 function findWholeWords(text: string, quote: string): Span | null {
-  const words = quote.replace(/^["\u201c]|["\u201d]$/g, '');
-  if (!PLAIN_WORDS.test(words)) return null;
+  const said = quote.replace(/^["\u201c]|[.,]?["\u201d]?$/g, '');
+  if (!PLAIN_WORDS.test(said)) return null;
+  const words = said.replaceAll('.', '\\.');
   // In JSON, a word may follow an escaped line break. A key is no part of what was said.
   const whole = String.raw`(?:(?<![\p{L}\p{N}_])|(?<=\\[nrt]))${words}(?![\p{L}\p{N}_]|"\s*:)`;
   const found = new RegExp(whole, 'iu').exec(text);

@@ -1,10 +1,18 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sql } from '../support/instance.ts';
 import { mustRun, USER_NODE } from '../support/processes.ts';
 
 export async function seconds(work) {
   const started = performance.now();
   await work();
   return (performance.now() - started) / 1000;
+}
+
+/** Until the jobs that follow a verification, such as indexing, have ended too. */
+export async function waitForJobs(instance) {
+  const owed = `SELECT FROM outbox WHERE topic ~ '^(run|search)[.]' LIMIT 1`;
+  while ((await sql(instance, owed)).length > 0) await sleep(250);
 }
 
 export function percentile(values, percent) {

@@ -6,7 +6,7 @@ import { processesOf } from '../support/instance.ts';
 import { createOrg } from '../support/org.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { junitReport, promptfooRow, testCase } from '../support/result-files.ts';
-import { report, seconds } from './harness.ts';
+import { report, seconds, waitForJobs } from './harness.ts';
 import { peakMegabytes, watchCli } from './memory.ts';
 import { countProcessorTime } from './processor-time.ts';
 
@@ -55,6 +55,8 @@ async function importFile(instance, org, { folder, name, scenarios }) {
     throw new Error(`${name} gave ${JSON.stringify(run.totals)}.`);
   }
   console.log(`${name}: load ${loadavg()[0]}; processor time: ${describeTime()}`);
+  const indexing = await seconds(() => waitForJobs(instance));
+  console.log(`${name}: indexed ${indexing.toFixed(1)} s later`);
   return { ...measured, run };
 }
 

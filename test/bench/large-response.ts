@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processesOf, sql } from '../support/instance.ts';
+import { processesOf } from '../support/instance.ts';
 import { createOrg } from '../support/org.ts';
 import { TestWorkspace } from '../support/workspace.ts';
 import { startStandIn } from '../system/judging/stand-in.ts';
-import { report } from './harness.ts';
+import { report, waitForJobs } from './harness.ts';
 import { peakMegabytes } from './memory.ts';
 
 const RESPONSE_BYTES = 30e6;
@@ -13,8 +13,6 @@ const LINES = {
   prose: 'Déjà vu, all over again. ',
   'Markdown with emoji': 'Déjà vu: order **A-17** is in `C:\\orders`, and it’s on its way 📦\n',
 };
-
-const DUE_JOBS = 'SELECT FROM outbox WHERE due_at <= now() OR attempts > 0';
 
 const CHECKS = {
   acceptance_criteria: [
@@ -38,7 +36,7 @@ export async function largeResponse(instance) {
   for (const [kind, line] of Object.entries(LINES)) {
     const workspace = workspaceWith(line);
     await org.run(workspace, 'runs sync --wait');
-    while ((await sql(instance, DUE_JOBS)).length > 0) await sleep(200);
+    await waitForJobs(instance);
     console.log(`${kind}, verified and indexed: ${peak()} MB`);
     await judge(org, workspace);
     const figure = `${kind}, judged: ${peak()} MB`;

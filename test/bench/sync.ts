@@ -1,13 +1,12 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureEnvironment } from '../../apps/server/launcher/toolchain.js';
-import { serviceVariables, sql } from '../support/instance.ts';
+import { serviceVariables } from '../support/instance.ts';
 import { createOrg } from '../support/org.ts';
 import { mustRun } from '../support/processes.ts';
 import { tauWorkspace } from '../support/shared.ts';
 import { TestWorkspace } from '../support/workspace.ts';
-import { median, report, seconds } from './harness.ts';
+import { median, report, seconds, waitForJobs } from './harness.ts';
 import { countMilliseconds, countProcessorTime, describeMilliseconds } from './processor-time.ts';
 
 const ROUNDS = 3;
@@ -39,12 +38,6 @@ function timeSync(org, workspace, expected) {
       throw new Error(`Expected ${expected} verified uploads, not ${verified}.`);
     }
   });
-}
-
-/** Until the jobs that follow a verification have ended too. */
-async function waitForJobs(instance) {
-  const owed = `SELECT FROM outbox WHERE topic ~ '^(run|search)[.]' LIMIT 1`;
-  while ((await sql(instance, owed)).length > 0) await sleep(250);
 }
 
 /** A cold and an unchanged `runs sync --wait`, beside `rclone copy` of the same files to the same store. */

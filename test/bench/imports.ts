@@ -55,8 +55,12 @@ async function importFile(instance, org, { folder, name, scenarios }) {
     throw new Error(`${name} gave ${JSON.stringify(run.totals)}.`);
   }
   console.log(`${name}: load ${loadavg()[0]}; processor time: ${describeTime()}`);
+  const peak = () => peakMegabytes(processesOf(instance).worker.pid);
+  const verified = peak();
   const indexing = await seconds(() => waitForJobs(instance));
-  console.log(`${name}: indexed ${indexing.toFixed(1)} s later`);
+  console.log(
+    `${name}: indexed ${indexing.toFixed(1)} s later; worker ${verified} MB, then ${peak()} MB`,
+  );
   return { ...measured, run };
 }
 

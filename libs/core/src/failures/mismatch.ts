@@ -49,8 +49,10 @@ export function toMismatch(
  */
 function keyOfCall(found: string): string {
   const [line = ''] = found.slice(0, 10 * MAX_ACTUAL_LENGTH).split(' The agent called ');
-  const tool = /^“[^”]*”/.exec(line)?.[0] ?? '';
-  const wrong = line.replace(/( with )?“[^”]*”/g, '').replaceAll(' once', ' 1 times');
+  const tool = /^\u201c[^\u201d]*\u201d/.exec(line)?.[0] ?? '';
+  const wrong = line
+    .replace(/( with )?\u201c[^\u201d]*\u201d/g, '')
+    .replaceAll(' once', ' 1 times');
   return toShortKey(tool + likenessOf(wrong));
 }
 

@@ -1,7 +1,6 @@
 import type { Span } from '../records/record-set.js';
 import { findQuoteForm, foldCase, JSON_ESCAPE, toQuoteForm } from './normalise.js';
 
-// Curly quotes are escaped: one in a pattern makes V8 keep the whole bundle at two bytes a character.
 export const JSON_STRING = String.raw`(?<!\\)"(?:[^"\\]|\\.)*"`;
 const KEY_AND_VALUE = new RegExp(String.raw`^${JSON_STRING}\s*:`);
 

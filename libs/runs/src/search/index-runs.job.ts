@@ -5,6 +5,7 @@ import {
   bulkInsert,
   type Continuation,
   Database,
+  freeCopiesOf,
   type Job,
   JobHandler,
   Prisma,
@@ -20,7 +21,7 @@ const Payload = z.object({ revisionId: Id.optional() });
 const TURN_MS = 3000;
 const RUNS_A_BATCH = 100;
 const SCENARIOS_A_BATCH = 500;
-const BYTES_A_BATCH = 8 * MIB;
+const BYTES_A_BATCH = 2 * MIB;
 
 interface Step {
   waiting: WaitingRevision;
@@ -109,6 +110,8 @@ export class IndexRunsJob extends JobHandler {
       if (!(await this.store(orgId, steps))) return false;
       if (isOver()) break;
     }
+    // A large run is read over many turns, whose spent copies would pile up.
+    freeCopiesOf([{ size: sumBy(left, ({ bytes }) => bytes) }]);
     return true;
   }
 

@@ -46,10 +46,12 @@ export class ObjectStore implements OnApplicationShutdown {
     });
   }
 
+  /** Reads it back, since on a full disk Garage acknowledges an object that it could not write. */
   async put(key: string, bytes: Uint8Array): Promise<void> {
     await this.s3
       .send(new PutObjectCommand({ Bucket: this.bucket, Key: key, Body: bytes }))
       .catch(unavailable);
+    await this.assertHolds(key, bytes).catch(unavailable);
   }
 
   async getRange(key: string, offset: number, length: number): Promise<Uint8Array> {
@@ -107,6 +109,17 @@ export class ObjectStore implements OnApplicationShutdown {
 
   onApplicationShutdown(): void {
     this.s3.destroy();
+  }
+
+  private async assertHolds(key: string, bytes: Uint8Array): Promise<void> {
+    const { Body } = await this.s3.send(new GetObjectCommand({ Bucket: this.bucket, Key: key }));
+    let at = 0;
+    let isSame = true;
+    for await (const piece of Body as AsyncIterable<Buffer>) {
+      isSame &&= piece.equals(bytes.subarray(at, at + piece.length));
+      at += piece.length;
+    }
+    if (!isSame || at !== bytes.length) throw new Error(`The store did not keep ${key}.`);
   }
 }
 

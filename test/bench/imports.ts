@@ -56,6 +56,7 @@ async function importFile(instance, org, { folder, name, scenarios }) {
   }
   console.log(`${name}: load ${loadavg()[0]}; processor time: ${describeTime()}`);
   const indexing = await seconds(() => waitForJobs(instance));
+  const peak = peakMegabytes(processesOf(instance).worker.pid);
   console.log(
     `${name}: indexed ${indexing.toFixed(1)} s later; the worker's peak so far is ${peak} MB`,
   );

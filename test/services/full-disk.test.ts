@@ -31,8 +31,14 @@ it('answers 503 on a full disk, and recovers by itself when there is room', asyn
   // Postgres stops when it cannot write its journal, and cannot start until it can.
   const longWrite = "SELECT pg_logical_emit_message(true, 'test', repeat('x', 50000000))";
   await expect(sql(instance, longWrite)).rejects.toThrow('No space left');
-  await expect.poll(() => instance.output.stderr).toMatch(/(postgres stopped[^]*){2}/);
-  await expect.poll(async () => (await org.request('GET', '/v1/me')).status).toBe(503);
+  // It may win the race for room that it freed itself, and must then be stopped again.
+  const afterWriting = (read) => () => sql(instance, longWrite).then(read, read);
+  await expect
+    .poll(afterWriting(() => instance.output.stderr))
+    .toMatch(/(postgres stopped[^]*){2}/);
+  await expect
+    .poll(afterWriting(async () => (await org.request('GET', '/v1/me')).status))
+    .toBe(503);
 
   await makeRoom();
   await expect.poll(async () => (await org.request('GET', '/readyz')).status).toBe(200);
